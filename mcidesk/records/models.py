@@ -12,6 +12,8 @@ from mcidesk.tasks.spec import Drawing, Stimulus
 
 Confound = Literal["tremor", "poor_sight", "poor_hearing", "other_hand", "little_schooling"]
 AttemptStatus = Literal["drawing", "finished", "repeated", "not_testable"]
+Cause = Literal["not_grasped", "declined", "physical", "technical", "other"]
+"""Why a test could not be given. Only `not_grasped` is evidence about the person's cognition."""
 
 
 class Patient(Frozen):
@@ -47,8 +49,9 @@ class Attempt(Frozen):
     time_limit_s: int | None = None
     """The delay and the limit in force at the time, which are a site's settings."""
     imported: bool = False
+    cause: Cause | None = None
     reason: str = ""
-    """Why it was repeated or could not be tested."""
+    """Why it was repeated or could not be tested, in the examiner's words."""
     note: str = ""
 
     @property
@@ -61,6 +64,8 @@ class ClinicianScore(Frozen):
 
     points: dict[str, float]
     suggested: dict[str, float] = Field(default_factory=dict)
+    faults: tuple[str, ...] | None = None
+    """The codes of the faults that the clinician confirmed; None if there was no checklist."""
     author: str
     reason: str = ""
     blind: bool = False
@@ -99,6 +104,11 @@ class Visit(Frozen):
     def drawings(self) -> dict[str, Drawing]:
         """The finished drawings that count, by task."""
         return {a.task: a.drawing for a in self.attempts if a.status == "finished"}
+
+    def not_grasped(self) -> tuple[str, ...]:
+        """The tests that could not be given because the person did not understand them."""
+        counted = (self.attempt(task) for task in self.battery)
+        return tuple(a.task for a in counted if a and a.cause == "not_grasped")
 
     def remaining(self) -> tuple[str, ...]:
         """The battery's tests that are neither finished nor marked as not testable."""

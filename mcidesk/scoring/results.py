@@ -6,6 +6,7 @@ from pydantic import Field
 
 from mcidesk.frozen import Frozen
 from mcidesk.ink.strokes import Box, Point
+from mcidesk.tasks.reading import Reading
 
 Band = Literal["low", "indeterminate", "elevated"]
 
@@ -57,6 +58,8 @@ class Screening(Frozen):
     overlays: dict[str, tuple[Overlay, ...]] = Field(default_factory=dict)
     """By task used; the first is the one to show by default."""
     missing: tuple[str, ...] = ()
+    failed: tuple[str, ...] = ()
+    """Of the tasks used, those left blank or not grasped, which count as evidence."""
     model: ModelCard
     device: str
 
@@ -95,6 +98,7 @@ class Assessment(Frozen):
     """Everything that the installed models say about a set of drawings, keyed by task id."""
 
     screening: Screening | None = None
+    readings: dict[str, Reading] = Field(default_factory=dict)
     rocf: dict[str, RocfScore] = Field(default_factory=dict)
     findings: dict[str, tuple[Finding, ...]] = Field(default_factory=dict)
     declined: dict[str, str] = Field(default_factory=dict)

@@ -58,7 +58,9 @@ class Scorer:
                 else:
                     model.prepare(recent_canonical(drawing.ink, model.manifest.frame).image)
 
-    def assess(self, drawings: Mapping[str, Drawing]) -> Assessment:
+    def assess(
+        self, drawings: Mapping[str, Drawing], not_grasped: Sequence[str] = ()
+    ) -> Assessment:
         screening = None
         figures: dict[str, RocfScore] = {}
         findings: dict[str, tuple[Finding, ...]] = {}

@@ -60,7 +60,8 @@ class Mark(Frozen):
     """A line drawn on the ink to show what a measure found."""
 
     points_mm: tuple[Point, ...]
-    tone: Literal["found", "fault", "guide"]
+    tone: Literal["found", "fault", "guide", "missing"]
+    """`missing` shows where an absent part belongs, and must never pass for the patient's ink."""
     label: str = ""
 
 

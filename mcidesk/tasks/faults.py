@@ -1,0 +1,36 @@
+"""Every fault that a reader or a clinician can name, and its words."""
+
+from mcidesk.tasks.clock.faults import CLOCK_FAULTS
+from mcidesk.tasks.cube.faults import CUBE_FAULTS
+from mcidesk.tasks.reading import Fault, FaultKind
+from mcidesk.tasks.spec import Kind
+from mcidesk.tasks.trail.faults import TRAIL_FAULTS
+
+PAGE_FAULTS = {
+    "blank": FaultKind(label="Nothing drawn", words="The page was left blank", weight="gross"),
+    "second_attempt": FaultKind(
+        label="More than one attempt",
+        words="There is more than one attempt; the fullest was read",
+        weight="note",
+    ),
+}
+
+_OWN: dict[Kind, dict[str, FaultKind]] = {
+    "clock": CLOCK_FAULTS,
+    "cube": CUBE_FAULTS,
+    "trail": TRAIL_FAULTS,
+}
+FAULTS = PAGE_FAULTS | CLOCK_FAULTS | CUBE_FAULTS | TRAIL_FAULTS
+
+
+def checklist(kind: Kind) -> dict[str, FaultKind]:
+    """By code, the faults that a drawing of this kind can have; none if it has no such list."""
+    return _OWN[kind] | PAGE_FAULTS if kind in _OWN else {}
+
+
+def fault_text(fault: Fault) -> str:
+    """One that a clinician added has no values, and so is given by its label."""
+    kind = FAULTS[fault.code]
+    return (
+        kind.words.format_map(fault.values) if fault.values or "{" not in kind.words else kind.label
+    )
