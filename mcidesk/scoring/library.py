@@ -24,7 +24,8 @@ class InstalledBundle:
 
 def slot(manifest: Manifest) -> tuple[str, ...]:
     """Bundles in one slot do the same job, so only one of them is used."""
-    return (manifest.kind, *manifest.tasks) if manifest.kind == "finding" else (manifest.kind,)
+    one_for_each_task = manifest.kind in ("finding", "reader")
+    return (manifest.kind, *manifest.tasks) if one_for_each_task else (manifest.kind,)
 
 
 def installed() -> list[InstalledBundle]:

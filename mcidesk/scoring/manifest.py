@@ -10,7 +10,7 @@ from mcidesk.scoring.results import ModelCard
 
 FORMAT_VERSION = 1
 
-BundleKind = Literal["screening", "rocf", "finding"]
+BundleKind = Literal["screening", "rocf", "finding", "finder", "reader"]
 
 
 class EncoderUse(Frozen):

@@ -108,6 +108,8 @@ class Scorer:
 def _reads(manifest: Manifest, task_id: str) -> bool:
     if manifest.kind == "screening":
         return task_id in manifest.tasks
+    if manifest.kind in ("finder", "reader"):
+        return False
     task = TASKS[task_id]
     # A site's own model is fitted on drawings made from sight; recall is another test.
     return task.kind in manifest.tasks and (manifest.kind == "rocf" or task.recall_of is None)
