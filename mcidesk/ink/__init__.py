@@ -1,1 +1,1 @@
-"""Strokes, pictures of drawings, and the one canonical image."""
+"""Strokes, ink files, the one canonical image, and how the pen moved."""

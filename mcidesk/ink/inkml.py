@@ -10,9 +10,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.cleaning import PAGE_MM
 from mcidesk.ink.ink_json import checked, require_size
-from mcidesk.ink.strokes import Floats, Ink, Stroke
+from mcidesk.ink.strokes import PAGE_MM, Floats, Ink, Stroke
 
 _NAMESPACE = "http://www.w3.org/2003/InkML"
 _ID = "{http://www.w3.org/XML/1998/namespace}id"

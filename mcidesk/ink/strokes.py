@@ -14,6 +14,9 @@ Box = tuple[float, float, float, float]
 Source = Literal["pen", "mouse", "paper"]
 """Ink from `paper` was traced from a picture: its stroke order and direction mean nothing."""
 
+PAGE_MM = 200.0
+"""The nominal length of a page's longer side, where its true size is unknown."""
+
 
 @dataclass(frozen=True, eq=False)
 class Stroke:

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.lighting import square
-from mcidesk.ink.pictures import Pixels
-from mcidesk.ink.reading import naming, read_drawing
 from mcidesk.ink.strays import without_strays
 from mcidesk.ink.strokes import Floats, Ink, Stroke
+from mcidesk.paper.lighting import square
+from mcidesk.paper.pictures import Pixels
+from mcidesk.paper.reading import naming, read_drawing
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.spec import Drawing
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.reading import DRAWING_SUFFIXES
+from mcidesk.paper.reading import DRAWING_SUFFIXES
 from mcidesk.records.models import Attempt, Patient, Visit
 from mcidesk.scoring.results import Assessment
 from mcidesk.scoring.scorer import Scorer

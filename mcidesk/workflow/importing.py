@@ -6,11 +6,11 @@ from pathlib import Path
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import Frame, canonical
-from mcidesk.ink.cleaning import trace_picture, whitened
-from mcidesk.ink.cutting import Cutting
-from mcidesk.ink.pictures import Pixels, count_pages, read_page
-from mcidesk.ink.reading import naming, read_strokes
 from mcidesk.ink.strokes import Ink
+from mcidesk.paper.cleaning import trace_picture, whitened
+from mcidesk.paper.cutting import Cutting
+from mcidesk.paper.pictures import Pixels, count_pages, read_page
+from mcidesk.paper.reading import naming, read_strokes
 from mcidesk.records.store import Store
 from mcidesk.scoring.rocf import figure_image
 from mcidesk.tasks.catalog import TASKS

@@ -15,7 +15,7 @@ from scipy.special import logit
 from scipy.stats import bootstrap, spearmanr
 
 from mcidesk.ink.canonical import canonical
-from mcidesk.ink.reading import read_drawing
+from mcidesk.paper.reading import read_drawing
 from mcidesk.scoring.model import load_model
 from mcidesk.workflow.file_screening import files_of, people_in
 from tests.benchmarks.steadiness import screening_bundle

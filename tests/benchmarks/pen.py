@@ -15,8 +15,8 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication
 
-from mcidesk.ink.reading import read_drawing
 from mcidesk.ink.strokes import Ink
+from mcidesk.paper.reading import read_drawing
 from mcidesk.records.models import Patient
 from mcidesk.records.store import Store
 from mcidesk.scoring.scorer import Scorer

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.lighting import grey_of
-from mcidesk.ink.pictures import read_page
+from mcidesk.paper.lighting import grey_of
+from mcidesk.paper.pictures import read_page
 from mcidesk.scoring.model import load_model
 from mcidesk.scoring.screening import screen
 from mcidesk.tasks.paper import read_task

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mcidesk.ink.reading import read_drawing
 from mcidesk.ink.strokes import Stroke
+from mcidesk.paper.reading import read_drawing
 from mcidesk.scoring import library
 from mcidesk.scoring.bundle import Bundle
 from mcidesk.scoring.model import Model, load_model

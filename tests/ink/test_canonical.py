@@ -8,9 +8,9 @@ from PIL import Image
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import canonical
-from mcidesk.ink.reading import read_drawing
 from mcidesk.ink.strays import without_strays
 from mcidesk.ink.strokes import Ink, Stroke
+from mcidesk.paper.reading import read_drawing
 
 SQUARE = [(50, 50), (150, 50), (150, 150), (50, 150), (50, 50)]
 SLASH = [(70, 60), (120, 140)]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.reading import read_drawing
 from mcidesk.ink.strokes import Ink, Stroke
+from mcidesk.paper.reading import read_drawing
 from mcidesk.paths import resource
 from mcidesk.scoring.bundle import Bundle
 from mcidesk.scoring.model import Model, load_model

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcidesk.ink.reading import read_drawing
 from mcidesk.ink.strokes import Ink, Stroke
+from mcidesk.paper.reading import read_drawing
 from mcidesk.scoring.rocf_notes import without_notes
 from mcidesk.scoring.rocf_outlines import REFERENCE
 from trainer.synthetic.hand import Hand, Pen

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
-from mcidesk.ink.reading import read_drawing
+from mcidesk.paper.reading import read_drawing
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.spec import Drawing
 

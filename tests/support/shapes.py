@@ -4,7 +4,7 @@ import numpy as np
 
 from mcidesk.ink.canonical import draw_lines
 from mcidesk.ink.strokes import Ink, Stroke
-from mcidesk.ink.trace import trace
+from mcidesk.paper.trace import trace
 
 PAGE_MM = (240.0, 150.0)
 

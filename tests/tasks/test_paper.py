@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.reading import trace_page
 from mcidesk.ink.strokes import Ink, Stroke
+from mcidesk.paper.reading import trace_page
 from mcidesk.tasks.paper import printed_targets, read_task, without_targets
 from tests.support.paper import TRAIL_PX, mismatch, picture_of, saved, trail, with_targets
 

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.reading import read_drawing
+from mcidesk.paper.reading import read_drawing
 from mcidesk.records import keys
 from mcidesk.records.refusals import Locked
 from mcidesk.records.store import Store

@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import canonical
-from mcidesk.ink.reading import DRAWING_SUFFIXES, naming, read_drawing
+from mcidesk.paper.reading import DRAWING_SUFFIXES, naming, read_drawing
 from trainer.data.archives import unpack
 from trainer.data.dataset import TASKS, Case, Dataset, Layout
 from trainer.data.duplicates import join_duplicates

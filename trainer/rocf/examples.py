@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mcidesk.ink.canonical import Canonical, Frame, canonical
 from mcidesk.ink.strokes import Floats, Ink, Stroke
-from mcidesk.ink.trace import trace
+from mcidesk.paper.trace import trace
 from mcidesk.scoring.rocf_outlines import LANDMARK_ELEMENTS, REFERENCE
 from trainer.rocf.generator import Figure, draw_figure, with_note
 

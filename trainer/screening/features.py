@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from mcidesk.ink.canonical import canonical
-from mcidesk.ink.trace import trace
+from mcidesk.paper.trace import trace
 from mcidesk.scoring.encoder import Encoder
 from trainer.screening.evidence import Features
 from trainer.screening.geometry import Geometry, as_shares

@@ -19,9 +19,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from mcidesk.ink.cutting import Cutting, corners_of
-from mcidesk.ink.pictures import Pixels
 from mcidesk.ink.strokes import Box, Floats
+from mcidesk.paper.cutting import Cutting, corners_of
+from mcidesk.paper.pictures import Pixels
 from mcidesk.ui import painting, theme
 
 Tool = Literal["crop", "straighten", "erase"]

@@ -10,10 +10,10 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.cutting import Cutting, corners_of, encloses
-from mcidesk.ink.pictures import Pixels
-from mcidesk.ink.reading import DRAWING_SUFFIXES
 from mcidesk.ink.strokes import Floats, Ink
+from mcidesk.paper.cutting import Cutting, corners_of, encloses
+from mcidesk.paper.pictures import Pixels
+from mcidesk.paper.reading import DRAWING_SUFFIXES
 from mcidesk.records.models import Visit
 from mcidesk.records.store import Store
 from mcidesk.tasks.catalog import TASKS

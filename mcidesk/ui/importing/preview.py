@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
-from mcidesk.ink.pictures import Pixels
+from mcidesk.paper.pictures import Pixels
 from mcidesk.ui import painting, theme
 from mcidesk.ui.importing.canvas import image_of
 

@@ -10,7 +10,7 @@ from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QWidget
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.pictures import PDFIUM_LOCK
+from mcidesk.paper.pictures import PDFIUM_LOCK
 from mcidesk.ui import theme
 from mcidesk.ui.painting import picture
 

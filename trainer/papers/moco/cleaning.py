@@ -7,8 +7,8 @@ from pydantic import Field
 
 from mcidesk.errors import Refusal
 from mcidesk.frozen import Frozen
-from mcidesk.ink.pictures import read_page
-from mcidesk.ink.reading import read_strokes
+from mcidesk.paper.pictures import read_page
+from mcidesk.paper.reading import read_strokes
 from trainer.data.dataset import Case, Dataset
 from trainer.data.labels import some_of
 

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from mcidesk.ink.lighting import grey_of, overview, quantiles, square, without_marks
-from mcidesk.ink.patches import Patches
-from mcidesk.ink.pictures import Pixels
 from mcidesk.ink.strokes import Floats
+from mcidesk.paper.lighting import grey_of, overview, quantiles, square, without_marks
+from mcidesk.paper.patches import Patches
+from mcidesk.paper.pictures import Pixels
 
 _SEARCHES = (
     *((share, cv2.CMP_GT, 0.12) for share in (0.15, 0.3, 0.5, 0.7, 0.85)),

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mcidesk.ink.lighting import square
-from mcidesk.ink.patches import Patches
-from mcidesk.ink.pictures import Pixels
+from mcidesk.paper.lighting import square
+from mcidesk.paper.patches import Patches
+from mcidesk.paper.pictures import Pixels
 
 _FAINT = 0.09
 _FIRM = 0.45

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcidesk.ink.trace import centre_lines, thin, trace
+from mcidesk.paper.trace import centre_lines, thin, trace
 
 
 @pytest.mark.parametrize("width_px", [2, 5, 9])

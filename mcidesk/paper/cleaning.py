@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.lighting import (
+from mcidesk.ink.strokes import PAGE_MM, Floats, Ink, Stroke
+from mcidesk.paper.lighting import (
     dark_on_light,
     darkness_of,
     examiners_marks,
@@ -19,16 +20,12 @@ from mcidesk.ink.lighting import (
     shrunk,
     square,
 )
-from mcidesk.ink.pencil import pencil_lines
-from mcidesk.ink.pictures import Pixels
-from mcidesk.ink.plausibility import require_line_drawing
-from mcidesk.ink.sheet import table_in
-from mcidesk.ink.strokes import Floats, Ink, Stroke
-from mcidesk.ink.survey import BLANK, Survey, survey_page
-from mcidesk.ink.trace import centre_lines
-
-PAGE_MM = 200.0
-"""The nominal length of a picture's longer side: its true size is unknown."""
+from mcidesk.paper.pencil import pencil_lines
+from mcidesk.paper.pictures import Pixels
+from mcidesk.paper.plausibility import require_line_drawing
+from mcidesk.paper.sheet import table_in
+from mcidesk.paper.survey import BLANK, Survey, survey_page
+from mcidesk.paper.trace import centre_lines
 
 _SURVEY_SIDE_PX = 1200
 _DRAWING_PX = (450, 800)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from mcidesk.ink.lighting import dark_on_light, paper_of
-from mcidesk.ink.pictures import Pixels
-from mcidesk.ink.sheet import clockwise, find_sheet, inside, square_on, to_upright
 from mcidesk.ink.strokes import Box, Floats
+from mcidesk.paper.lighting import dark_on_light, paper_of
+from mcidesk.paper.pictures import Pixels
+from mcidesk.paper.sheet import clockwise, find_sheet, inside, square_on, to_upright
 
 _SMALLEST_SIDE_PX = 16
 

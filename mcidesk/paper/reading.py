@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.cleaning import trace_picture
 from mcidesk.ink.ink_json import from_json
 from mcidesk.ink.inkml import from_inkml
-from mcidesk.ink.pictures import Pixels, count_pages, read_page
-from mcidesk.ink.sheet import find_sheet, inside, square_on
 from mcidesk.ink.strokes import Ink
-from mcidesk.ink.survey import BLANK
+from mcidesk.paper.cleaning import trace_picture
+from mcidesk.paper.pictures import Pixels, count_pages, read_page
+from mcidesk.paper.sheet import find_sheet, inside, square_on
+from mcidesk.paper.survey import BLANK
 
 DRAWING_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pdf"),

@@ -12,11 +12,11 @@ from PIL import Image, ImageOps
 from reportlab.pdfgen.canvas import Canvas
 
 from mcidesk.errors import Refusal
-from mcidesk.ink import reading
 from mcidesk.ink.ink_json import to_json
 from mcidesk.ink.inkml import to_inkml
-from mcidesk.ink.reading import read_drawing, trace_page
 from mcidesk.ink.strokes import Ink
+from mcidesk.paper import reading
+from mcidesk.paper.reading import read_drawing, trace_page
 from mcidesk.scoring.model import load_model
 from mcidesk.workflow.file_screening import people_in
 from tests.benchmarks.saving import changes, pictures_of

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mcidesk.ink.pictures import Pixels
+from mcidesk.paper.pictures import Pixels
 
 
 class Patches:

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.lighting import quantiles, square
-from mcidesk.ink.pictures import Pixels
-from mcidesk.ink.survey import BLANK, NOT_A_DRAWING, Survey
+from mcidesk.paper.lighting import quantiles, square
+from mcidesk.paper.pictures import Pixels
+from mcidesk.paper.survey import BLANK, NOT_A_DRAWING, Survey
 
 _MOST_MARKS = 450
 """Twice the most found in any real, grainy pencil drawing."""

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.lighting import quantiles, square
-from mcidesk.ink.patches import Patches
-from mcidesk.ink.pictures import Pixels
+from mcidesk.paper.lighting import quantiles, square
+from mcidesk.paper.patches import Patches
+from mcidesk.paper.pictures import Pixels
 
 BLANK = "the page is blank"
 NOT_A_DRAWING = "it does not look like a line drawing on plain paper"

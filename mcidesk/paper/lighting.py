@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mcidesk.ink.pictures import Pixels
+from mcidesk.paper.pictures import Pixels
 
 _PAPER_SIDE_PX = 400
 _WIDEST_MARK = 0.075

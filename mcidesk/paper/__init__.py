@@ -1,0 +1,1 @@
+"""Pictures to strokes: decoding, cleaning and tracing, and reading any drawing file."""
