@@ -1,6 +1,7 @@
 """Raw ink: the record from which every image, measure and score is derived."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from typing import Literal
 
 import numpy as np
@@ -36,6 +37,26 @@ class Stroke:
     @property
     def length_mm(self) -> float:
         return float(np.hypot(*np.diff(self.xy_mm, axis=0).T).sum())
+
+
+def joined(parts: Sequence[Stroke]) -> Stroke:
+    """One stroke from its consecutive parts.
+
+    A pen is known to sense pressure only once it has shown some, so a part without had none.
+    """
+    if len(parts) == 1:
+        return parts[0]
+    channels = {}
+    for name in (field.name for field in fields(Stroke)):
+        values = [getattr(part, name) for part in parts]
+        if any(each is not None for each in values):
+            channels[name] = np.concatenate(
+                [
+                    np.zeros(len(part.xy_mm)) if each is None else each
+                    for part, each in zip(parts, values, strict=True)
+                ]
+            )
+    return Stroke(**channels)
 
 
 @dataclass(frozen=True, eq=False)

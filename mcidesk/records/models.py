@@ -14,6 +14,8 @@ Confound = Literal["tremor", "poor_sight", "poor_hearing", "other_hand", "little
 AttemptStatus = Literal["drawing", "finished", "repeated", "not_testable"]
 Cause = Literal["not_grasped", "declined", "physical", "technical", "other"]
 """Why a test could not be given. Only `not_grasped` is evidence about the person's cognition."""
+TimeEvent = Literal["clock_changed", "suspended", "interrupted"]
+"""What befell a test's timing: the computer's clock was set, it slept, or the app was cut off."""
 
 
 class Patient(Frozen):
@@ -29,6 +31,14 @@ class Patient(Frozen):
     research_consent: bool = False
 
 
+class Uptime(Frozen):
+    """A moment by a clock that nobody can set, and that runs until the computer is restarted."""
+
+    boot: str
+    """Tells one start of one computer from every other."""
+    s: float
+
+
 class Attempt(Frozen):
     """One go at one test. A repeated attempt is kept, with the reason."""
 
@@ -41,13 +51,20 @@ class Attempt(Frozen):
     stimulus: Stimulus | None = None
     started_at: datetime
     finished_at: datetime | None = None
+    finished_uptime: Uptime | None = None
+    finished_ms: float | None = None
     pauses_ms: tuple[tuple[float, float], ...] = ()
-    """From and to, on the strokes' clock."""
+    """From and to. Like `finished_ms`, on the strokes' clock."""
+    time_events: tuple[TimeEvent, ...] = ()
+    """While it was drawn or, for a recall, since its copy. Each is a limit on validity."""
     delay_s: float | None = None
     """For a recall: the time that really passed since the copy ended."""
     planned_delay_s: int | None = None
     time_limit_s: int | None = None
-    """The delay and the limit in force at the time, which are a site's settings."""
+    """The delay and the limit in force at the time, which are a site's settings.
+
+    A limit of 0 is no limit; None is a limit that is unknown, as it is for a test on paper.
+    """
     imported: bool = False
     cause: Cause | None = None
     reason: str = ""
@@ -57,6 +74,15 @@ class Attempt(Frozen):
     @property
     def drawing(self) -> Drawing:
         return Drawing(self.ink, self.stimulus)
+
+    @property
+    def drawing_s(self) -> float | None:
+        """How long the patient had the page, pauses left out. None unless it was timed here."""
+        if self.imported or self.finished_at is None:
+            return None
+        by_wall_ms = 1000 * (self.finished_at.timestamp() - self.started_at.timestamp())
+        until_ms = by_wall_ms if self.finished_ms is None else self.finished_ms
+        return (until_ms - sum(end - start for start, end in self.pauses_ms)) / 1000
 
 
 class ClinicianScore(Frozen):

@@ -1,18 +1,22 @@
-"""A stroke as bytes, with every bit of every sample kept.
+"""Strokes as bytes, with every bit of every sample kept.
 
-One byte says which channels are present. Each follows in turn, as little-endian doubles.
+One byte says which channels are present. Each follows in turn, as little-endian doubles. A stroke
+that took long to draw is saved in parts: the byte's top bit says that a part continues the last.
 """
+
+from collections.abc import Iterable
 
 import numpy as np
 
-from mcidesk.ink.strokes import Stroke
+from mcidesk.ink.strokes import Stroke, joined
 
 _CHANNEL_SHAPES = {"xy_mm": (2,), "t_ms": (), "event_ms": (), "pressure": (), "tilt_deg": (2,)}
+_CONTINUES = 0x80
 _DOUBLE = np.dtype("<f8")
 
 
-def pack(stroke: Stroke) -> bytes:
-    present, parts = 0, []
+def pack(stroke: Stroke, *, continues: bool = False) -> bytes:
+    present, parts = _CONTINUES if continues else 0, []
     for bit, (name, shape) in enumerate(_CHANNEL_SHAPES.items()):
         if (values := getattr(stroke, name)) is not None:
             if np.shape(values) != (len(stroke.xy_mm), *shape):
@@ -22,7 +26,17 @@ def pack(stroke: Stroke) -> bytes:
     return b"".join([bytes([present]), *parts])
 
 
-def unpack(data: bytes) -> Stroke:
+def unpack(packed: Iterable[bytes]) -> tuple[Stroke, ...]:
+    """An attempt's strokes, from all that was packed for it, in order."""
+    strokes: list[list[Stroke]] = []
+    for data in packed:
+        if not (strokes and data[0] & _CONTINUES):
+            strokes.append([])
+        strokes[-1].append(_part(data))
+    return tuple(map(joined, strokes))
+
+
+def _part(data: bytes) -> Stroke:
     shapes = {
         name: shape
         for bit, (name, shape) in enumerate(_CHANNEL_SHAPES.items())

@@ -59,9 +59,9 @@ class Versions:
             )
         strokes = defaultdict(list)
         for attempt_id, data in packed:
-            strokes[attempt_id].append(samples.unpack(data))
+            strokes[attempt_id].append(data)
         attempts = tuple(
-            a.model_copy(update={"ink": replace(a.ink, strokes=tuple(strokes[a.id]))})
+            a.model_copy(update={"ink": replace(a.ink, strokes=samples.unpack(strokes[a.id]))})
             for a in visit.attempts
         )
         assessed = Assessment.model_validate_json(assessment) if assessment else None
