@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from mcidesk.records.store import Store
 from mcidesk.scoring import encoder
+from mcidesk.workflow.door import Door
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -28,6 +29,11 @@ def store():
     """Empty records in memory."""
     with Store.in_memory() as store:
         yield store
+
+
+@pytest.fixture
+def door(store):
+    return Door(store)
 
 
 @pytest.fixture(scope="session")

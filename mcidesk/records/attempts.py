@@ -95,7 +95,7 @@ class Attempts:
             self._change(
                 visit,
                 attempt,
-                None if note in (None, attempt.note) else f"Changed the note on {attempt.task}",
+                None if note in (None, attempt.note) else "attempt_note_changed",
                 ink=ink,
                 pauses_ms=attempt.pauses_ms if pauses_ms is None else pauses_ms,
                 note=attempt.note if note is None else note,
@@ -107,7 +107,7 @@ class Attempts:
             if attempt.status != "drawing":
                 raise Refusal("This attempt has ended already.")
             attempt = attempt.model_copy(update={"finished_at": finished_at})
-            self._end(visit, attempt, f"Finished {attempt.task}", status="finished")
+            self._end(visit, attempt, "attempt_finished", status="finished")
 
     def repeat(self, visit_id: int, task: str, reason: str) -> None:
         """Set a test's attempt aside, ink and all, so that another can begin."""
@@ -116,14 +116,14 @@ class Attempts:
             if not (attempt := visit.attempt(task)):
                 raise Refusal("This test has no attempt to repeat.")
             reasons = "; ".join(filter(None, [attempt.reason, required_reason(reason)]))
-            self._end(visit, attempt, f"Set {task} aside", status="repeated", reason=reasons)
+            self._end(visit, attempt, "attempt_set_aside", status="repeated", reason=reasons)
 
     def not_testable(self, visit_id: int, task: str, reason: str) -> None:
         """Record that a test could not be given. Any ink so far is kept, and is not scored."""
         with self._db.transaction():
             attempt = self._versions.unsigned(visit_id).attempt(task)
             visit, attempt = self._find((attempt or self.begin(visit_id, task, _NO_PAGE)).id)
-            what = f"Marked {task} as not testable"
+            what = "attempt_not_testable"
             self._end(visit, attempt, what, status="not_testable", reason=required_reason(reason))
 
     def import_drawing(
@@ -141,7 +141,7 @@ class Attempts:
             self._db.rows("UPDATE attempts SET picture_png = ? WHERE id = ?", (png, attempt.id))
             if task not in visit.battery:
                 visit = visit.model_copy(update={"battery": (*visit.battery, task)})
-            self._end(visit, attempt, f"Imported {task}", status="finished", imported=True)
+            self._end(visit, attempt, "attempt_imported", status="finished", imported=True)
             return self._find(attempt.id)[1].model_copy(update={"ink": drawing.ink})
 
     def picture_png(self, attempt_id: int) -> bytes | None:
@@ -169,7 +169,9 @@ class Attempts:
     def _change(self, visit: Visit, attempt: Attempt, what: str | None, **changes: object) -> None:
         changed = Attempt.model_validate(dict(attempt) | changes)
         attempts = tuple(changed if other.id == attempt.id else other for other in visit.attempts)
-        self._versions.write(visit.model_copy(update={"attempts": attempts}), what)
+        self._versions.write(
+            visit.model_copy(update={"attempts": attempts}), what, task=attempt.task
+        )
 
 
 def required_reason(reason: str) -> str:

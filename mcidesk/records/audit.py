@@ -1,49 +1,49 @@
-"""Who did what, and when. Entries hold ids and fixed phrases, so they outlive a deletion."""
+"""Who did what, and when. Entries hold ids and codes, so they outlive a deletion."""
 
-from datetime import datetime
-from typing import Literal
+import json
 
-from mcidesk.frozen import Frozen
 from mcidesk.records.database import Database
-
-Action = Literal["view", "edit", "sign", "export", "delete", "access"]
-
-
-class AuditEntry(Frozen):
-    id: int
-    at: datetime
-    user: str
-    action: Action
-    what: str
-    patient_id: int | None
-    visit_id: int | None
-    patient: str
-    """The name or record number as it is now; empty for nobody, and "Deleted patient 7" after."""
+from mcidesk.records.events import EVENTS, Action, Detail, words
+from mcidesk.records.models import AuditEntry
 
 
 class Audit:
-    def __init__(self, database: Database, user: str = "") -> None:
+    def __init__(self, database: Database) -> None:
         self._db = database
-        self.user = user
-        """Who is at the desk, as they give their name."""
 
     def record(
-        self, action: Action, what: str, patient_id: int | None = None, visit_id: int | None = None
+        self,
+        code: str,
+        patient_id: int | None = None,
+        visit_id: int | None = None,
+        **details: Detail,
     ) -> None:
-        """`what` must hold nothing that a user typed, not even a file's name."""
+        """`code` is one of `EVENTS`, and `details` fill in its words."""
+        action, sentence = EVENTS[code]
+        sentence.format_map(details)  # an entry that could not be shown is not stored
+        at, user = self._db.clock().isoformat(), self._db.account.name
         self._db.insert(
-            "INSERT INTO audit (at, user, action, what, patient_id, visit_id) VALUES (?,?,?,?,?,?)",
-            (self._db.clock().isoformat(), self.user, action, what, patient_id, visit_id),
+            """INSERT INTO audit (at, user, action, code, details, patient_id, visit_id)
+               VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            (at, user, action, code, json.dumps(details), patient_id, visit_id),
         )
 
-    def record_view(self, what: str, patient_id: int | None, visit_id: int | None = None) -> None:
+    def record_view(
+        self, code: str, patient_id: int | None, visit_id: int | None = None, **details: Detail
+    ) -> None:
         """A view, unless it only repeats the last entry, as a page that refreshes itself does."""
         with self._db.held():
             last = self._db.rows(
-                "SELECT user, what, patient_id, visit_id FROM audit ORDER BY id DESC LIMIT 1"
+                """SELECT user, code, details, patient_id, visit_id FROM audit
+                   ORDER BY id DESC LIMIT 1"""
             )
-            if last != [(self.user, what, patient_id, visit_id)]:
-                self.record("view", what, patient_id, visit_id)
+            if last != [(self._db.account.name, code, json.dumps(details), patient_id, visit_id)]:
+                self.record(code, patient_id, visit_id, **details)
+
+    def has(self, code: str, visit_id: int) -> bool:
+        """Whether this ever happened to the visit."""
+        sql = "SELECT 1 FROM audit WHERE visit_id = ? AND code = ? LIMIT 1"
+        return bool(self._db.rows(sql, (visit_id, code)))
 
     def entries(
         self,
@@ -57,11 +57,17 @@ class Audit:
         tests = {"patient_id = ?": patient_id, "action = ?": action, "audit.id < ?": before_id}
         given = {test: value for test, value in tests.items() if value is not None}
         rows = self._db.rows(
-            f"""SELECT audit.id, at, user, action, what, patient_id, visit_id,
-                    coalesce(nullif(details ->> 'name', ''), details ->> 'record_number',
-                             'Deleted patient ' || patient_id, '')
+            f"""SELECT audit.id, at, user, action, code, patient_id, visit_id,
+                    coalesce(nullif(patients.details ->> 'name', ''),
+                             patients.details ->> 'record_number',
+                             'Deleted patient ' || patient_id, ''),
+                    audit.details
                 FROM audit LEFT JOIN patients ON patients.id = patient_id
                 WHERE {" AND ".join(given) or 1} ORDER BY audit.id DESC LIMIT ?""",
             (*given.values(), limit),
         )
-        return [AuditEntry(**dict(zip(AuditEntry.model_fields, row, strict=True))) for row in rows]
+        entries = []
+        for *columns, details in rows:
+            fields = dict(zip(AuditEntry.model_fields, columns, strict=False))
+            entries.append(AuditEntry(**fields, what=words(fields["code"], json.loads(details))))
+        return entries

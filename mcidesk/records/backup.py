@@ -11,6 +11,7 @@ from mcidesk.records import keys
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
 from mcidesk.records.folder import DATABASE, KEY_FILE
+from mcidesk.records.models import Account
 from mcidesk.records.refusals import Damaged, TooNew, WrongSecret
 
 SUFFIX = ".mcibackup"
@@ -28,7 +29,7 @@ def write_backup(database: Database, folder: Path, path: Path, *, overwrite: boo
 
 
 def unpack_backup(
-    path: Path, folder: Path, passphrase: str, recovery_key: str | None, user: str
+    path: Path, folder: Path, passphrase: str, recovery_key: str | None, account: Account
 ) -> bytes:
     """Unpack into an empty folder, check every page, and return the records' secret."""
     _extract(path, folder)
@@ -41,7 +42,8 @@ def unpack_backup(
             secret = connect_by_recovery_key(database, recovery_key)
             keys.write_key_file(folder / KEY_FILE, secret, passphrase)
         database.verify()
-        Audit(database, user).record("access", "Restored from a backup")
+        database.account = account
+        Audit(database).record("restored")
     except Damaged as error:
         raise Damaged(f"{path}: this backup is damaged. Nothing was changed.") from error
     except TooNew as error:

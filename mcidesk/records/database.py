@@ -12,6 +12,7 @@ import sqlcipher3
 
 from mcidesk.errors import Refusal
 from mcidesk.records import schema
+from mcidesk.records.models import Account
 from mcidesk.records.refusals import Damaged, DiskFull, Locked, TooNew
 
 Row = tuple[Any, ...]
@@ -30,6 +31,8 @@ class Database:
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self.clock: Callable[[], datetime] = local_time
+        self.account = Account(name="", role="administrator")
+        """Who the changes are made by."""
         self._connection: sqlcipher3.Connection | None = None
         self._turn = threading.RLock()
 

@@ -1,12 +1,14 @@
 """Patients, visits and attempts, as values."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import ClassVar, Literal
+from uuid import uuid4
 
 from pydantic import ConfigDict, Field
 
 from mcidesk.frozen import Frozen
 from mcidesk.ink.strokes import Ink
+from mcidesk.records.events import Action
 from mcidesk.scoring.results import Assessment, Band
 from mcidesk.tasks.spec import Drawing, Stimulus
 
@@ -16,11 +18,29 @@ Cause = Literal["not_grasped", "declined", "physical", "technical", "other"]
 """Why a test could not be given. Only `not_grasped` is evidence about the person's cognition."""
 TimeEvent = Literal["clock_changed", "suspended", "interrupted"]
 """What befell a test's timing: the computer's clock was set, it slept, or the app was cut off."""
+Role = Literal["administrator", "clinician", "assistant"]
+
+LONGEST_TEXT = 200
+
+
+def new_uid() -> str:
+    """An id that no other computer, restore or export will ever give to anything else."""
+    return str(uuid4())
+
+
+class Account(Frozen):
+    """Someone who works with the records."""
+
+    uid: str = Field(default_factory=new_uid)
+    name: str
+    role: Role
+    disabled: bool = False
 
 
 class Patient(Frozen):
     id: int | None = None
-    """None until stored."""
+    """The number in these records; None until stored. Outside them, use `uid`."""
+    uid: str = ""
     record_number: str = ""
     name: str = ""
     birth_date: date | None = None
@@ -45,6 +65,7 @@ class Attempt(Frozen):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     id: int
+    uid: str = Field(default_factory=new_uid)
     task: str
     status: AttemptStatus
     ink: Ink
@@ -102,12 +123,22 @@ class ClinicianScore(Frozen):
 class Signature(Frozen):
     by: str
     at: datetime
+    account_uid: str = ""
+    """Empty where the name was typed, before there were accounts."""
+
+
+class Sealed(Frozen):
+    """What was said of a version when it was signed."""
+
+    findings_json: str
+    pdf: bytes | None = None
 
 
 class Visit(Frozen):
     """One version of a visit. Signing freezes it; an amendment is the next version."""
 
     id: int
+    uid: str = Field(default_factory=new_uid)
     version: int = 1
     patient: Patient
     started_at: datetime
@@ -163,9 +194,30 @@ class PatientListing(Frozen):
     last_visit: VisitSummary | None
 
 
-class Clinic(Frozen):
+class AuditEntry(Frozen):
+    id: int
+    at: datetime
+    user: str
+    action: Action
+    code: str
+    patient_id: int | None
+    visit_id: int | None
+    patient: str
+    """The name or record number as it is now; empty for nobody, and "Deleted patient 7" after."""
+    what: str
+    """The code in words."""
+
+
+class Setting(Frozen):
+    """A group of settings, stored under `key`, which never changes. Every field has a default."""
+
+    key: ClassVar[str]
+
+
+class Clinic(Setting):
     """The letterhead of reports."""
 
+    key = "clinic"
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     name: str = ""

@@ -6,10 +6,9 @@ import unicodedata
 from mcidesk.errors import Refusal
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
-from mcidesk.records.models import Patient, PatientListing
+from mcidesk.records.models import LONGEST_TEXT, Patient, PatientListing, new_uid
 from mcidesk.records.versions import Versions
 
-LONGEST_TEXT = 200
 _EARLIEST_BIRTH_YEAR = 1880
 _MOST_SEARCH_WORDS = 12
 _PLAIN_LETTERS = str.maketrans("øłđıħ", "oldih")
@@ -48,18 +47,17 @@ class Patients:
                    VALUES ('', '', '', '', ?)""",
                 (self._db.clock().timestamp(),),
             )
-            stored = self._write(patient.model_copy(update={"id": patient_id}))
-            self._audit.record("edit", "Added the patient", patient_id)
+            stored = self._write(patient.model_copy(update={"id": patient_id, "uid": new_uid()}))
+            self._audit.record("patient_added", patient_id)
         return stored
 
     def update(self, patient: Patient) -> Patient:
         """Signed visits keep the details that they were signed with."""
         with self._db.transaction():
             before = self.get(patient.id or 0)
-            stored = self._write(patient)
+            stored = self._write(patient.model_copy(update={"uid": before.uid}))
             if changed := [name for name, value in stored if value != getattr(before, name)]:
-                fields = ", ".join(changed).replace("_", " ")
-                self._audit.record("edit", f"Changed the patient's {fields}", patient.id)
+                self._audit.record("patient_changed", patient.id, fields=changed)
         return stored
 
     def get(self, patient_id: int) -> Patient:
@@ -71,7 +69,7 @@ class Patients:
     def view(self, patient_id: int) -> Patient:
         """`get`, for showing to someone: it is audited."""
         patient = self.get(patient_id)
-        self._audit.record_view("Opened the patient", patient_id)
+        self._audit.record_view("patient_opened", patient_id)
         return patient
 
     def all(self) -> list[Patient]:
@@ -121,7 +119,7 @@ class Patients:
             with self._db.transaction():
                 self.get(patient_id)
                 self._db.rows("DELETE FROM patients WHERE id = ?", (patient_id,))
-                self._audit.record("delete", "Deleted the patient and their visits", patient_id)
+                self._audit.record("patient_deleted", patient_id)
             self._db.empty_log()
 
     def check(self, patient: Patient) -> None:

@@ -29,3 +29,7 @@ class Locked(Refusal):
 
 class Signed(Refusal):
     """The visit is frozen."""
+
+
+class NotAllowed(Refusal):
+    """The account's role does not include this."""

@@ -80,4 +80,21 @@ BEGIN SELECT raise(ABORT, 'the audit trail only grows'); END;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 """
 
-MIGRATIONS = [_FIRST]
+_SECOND = """
+CREATE TABLE seals (
+    visit_id INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE,
+    version INTEGER NOT NULL,
+    findings TEXT NOT NULL,
+    pdf BLOB,
+    PRIMARY KEY (visit_id, version)
+);
+CREATE TRIGGER seals_are_frozen BEFORE UPDATE ON seals
+WHEN old.pdf IS NOT NULL OR new.findings != old.findings
+BEGIN SELECT raise(ABORT, 'a signed version is frozen'); END;
+
+ALTER TABLE audit RENAME COLUMN what TO details;
+ALTER TABLE audit ADD COLUMN code TEXT;
+CREATE INDEX audit_by_visit ON audit (visit_id, code);
+"""
+
+MIGRATIONS = [_FIRST, _SECOND]

@@ -12,6 +12,7 @@ from mcidesk.records import backup, folder, keys
 from mcidesk.records.attempts import Attempts
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
+from mcidesk.records.models import Account
 from mcidesk.records.patients import Patients
 from mcidesk.records.refusals import Damaged
 from mcidesk.records.settings import Settings
@@ -40,9 +41,10 @@ class Store:
         return cls(home or paths.home())
 
     @classmethod
-    def in_memory(cls) -> Self:
+    def in_memory(cls, user: str = "Nobody") -> Self:
         """An unlocked store that touches no file, has no passphrase, and is gone once closed."""
         store = cls(None)
+        store.act_as(Account(name=user, role="administrator"))
         store._db.connect(keys.database_key(keys.new_secret()), new=True)
         return store
 
@@ -64,6 +66,14 @@ class Store:
     @property
     def locked(self) -> bool:
         return not self._db.connected
+
+    @property
+    def account(self) -> Account:
+        """Who is at the desk."""
+        return self._db.account
+
+    def act_as(self, account: Account) -> None:
+        self._db.account = account
 
     def now(self) -> datetime:
         return self._db.clock()
@@ -87,7 +97,7 @@ class Store:
             database.disconnect()
             folder.put_in_place(staged)
         self._db.connect(keys.database_key(secret))
-        self.audit.record("access", "Created the records")
+        self.audit.record("records_created")
         return keys.recovery_key(secret)
 
     def unlock(self, passphrase: str) -> None:
@@ -95,7 +105,7 @@ class Store:
         self._require_database()
         self._db.connect(keys.database_key(secret))
         try:
-            self.audit.record("access", "Unlocked")
+            self.audit.record("unlocked")
         except Refusal:
             self._db.disconnect()
             raise
@@ -112,18 +122,18 @@ class Store:
         self._require_database()
         secret = backup.connect_by_recovery_key(self._db, recovery_key)
         keys.write_key_file(self.folder / folder.KEY_FILE, secret, new_passphrase)
-        self.audit.record("access", "Set a new passphrase with the recovery key")
+        self.audit.record("recovered")
 
     def change_passphrase(self, old: str, new: str) -> None:
         """The recovery key stays the same, and earlier backups keep the old passphrase."""
         with self.together():
-            self.audit.record("access", "Changed the passphrase")
+            self.audit.record("passphrase_changed")
             keys.write_key_file(self.folder / folder.KEY_FILE, self._secret(old), new)
 
     def recovery_key(self, passphrase: str) -> str:
         """For printing it again."""
         key = keys.recovery_key(self._secret(passphrase))
-        self.audit.record("access", "Showed the recovery key")
+        self.audit.record("recovery_key_shown")
         return key
 
     def verify(self) -> None:
@@ -133,7 +143,7 @@ class Store:
     def back_up(self, path: Path, *, overwrite: bool = False) -> None:
         """Write one encrypted file, which today's passphrase or the recovery key opens."""
         backup.write_backup(self._db, self.folder, path, overwrite=overwrite)
-        self.audit.record("export", "Made a backup")
+        self.audit.record("backed_up")
 
     def restore(
         self, path: Path, passphrase: str, *, recovery_key: str | None = None
@@ -144,7 +154,7 @@ class Store:
         folder to which the replaced records were moved, if there were any.
         """
         with folder.staging(self.folder.parent) as staged:
-            secret = backup.unpack_backup(path, staged, passphrase, recovery_key, self.audit.user)
+            secret = backup.unpack_backup(path, staged, passphrase, recovery_key, self.account)
             self._db.disconnect()
             replaced = folder.put_in_place(staged)
         self._db.connect(keys.database_key(secret))
@@ -157,7 +167,7 @@ class Store:
 
     def erase_set_aside(self) -> None:
         folder.erase_set_aside(self.folder.parent)
-        self.audit.record("delete", "Erased the records that a restore had set aside")
+        self.audit.record("set_aside_erased")
 
     def close(self) -> None:
         self._db.disconnect()

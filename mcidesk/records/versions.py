@@ -9,8 +9,9 @@ from dataclasses import replace
 
 from mcidesk.errors import Refusal
 from mcidesk.records import samples
-from mcidesk.records.audit import Action, Audit
+from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
+from mcidesk.records.events import Detail
 from mcidesk.records.models import Visit, VisitSummary
 from mcidesk.records.refusals import Signed
 from mcidesk.scoring.results import Assessment, Band
@@ -67,8 +68,8 @@ class Versions:
         assessed = Assessment.model_validate_json(assessment) if assessment else None
         return visit.model_copy(update={"attempts": attempts, "assessment": assessed})
 
-    def write(self, visit: Visit, what: str | None, action: Action = "edit") -> None:
-        """Save an outline, and audit it as `what`. Call it inside a transaction."""
+    def write(self, visit: Visit, event: str | None, **about: Detail) -> None:
+        """Save an outline, and audit it as `event`. Call it inside a transaction."""
         elsewhere = {"assessment"} if visit.signature else {"assessment", "patient"}
         details = visit.model_dump_json(exclude=elsewhere)
         self._db.insert(
@@ -85,8 +86,8 @@ class Versions:
             ),
         )
         self.outline(visit.id)  # what could not be read back, such as a NaN, is not committed
-        if what:
-            self._audit.record(action, what, visit.patient.id, visit.id)
+        if event:
+            self._audit.record(event, visit.patient.id, visit.id, **about)
 
     def write_assessment(self, visit: Visit, assessment: Assessment | None) -> None:
         band = assessment.screening.band if assessment and assessment.screening else None

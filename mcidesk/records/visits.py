@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 from mcidesk.errors import Refusal
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
-from mcidesk.records.models import ClinicianScore, Signature, Visit, VisitSummary
+from mcidesk.records.models import ClinicianScore, Sealed, Signature, Visit, VisitSummary
 from mcidesk.records.patients import Patients
 from mcidesk.records.versions import Versions
 from mcidesk.scoring.results import Assessment
@@ -55,7 +55,7 @@ class Visits:
                 examiner=examiner,
                 battery=tuple(battery),
             )
-            self._versions.write(visit, "Started a visit")
+            self._versions.write(visit, "visit_started")
             self._db.rows(
                 "UPDATE patients SET active_s = ? WHERE id = ?", (now.timestamp(), patient_id)
             )
@@ -68,7 +68,7 @@ class Visits:
     def view(self, visit_id: int, version: int | None = None) -> Visit:
         """`get`, for showing to someone: it is audited."""
         visit = self.get(visit_id, version)
-        self._audit.record_view(f"Opened version {visit.version}", visit.patient.id, visit_id)
+        self._audit.record_view("visit_opened", visit.patient.id, visit_id, version=visit.version)
         return visit
 
     def ids(self, patient_id: int | None = None) -> list[int]:
@@ -112,9 +112,8 @@ class Visits:
             if changed := [
                 name for name, value in changes.items() if value != getattr(visit, name)
             ]:
-                fields = ", ".join(changed).replace("_", " ").replace("moca", "MoCA")
                 edited = Visit.model_validate(dict(visit) | changes)
-                self._versions.write(edited, f"Changed the visit's {fields}")
+                self._versions.write(edited, "visit_changed", fields=changed)
 
     def score(self, visit_id: int, task: str, score: ClinicianScore) -> None:
         """Set the clinician's points for a test. The ones they replace stay in `scores_given`."""
@@ -128,7 +127,7 @@ class Visits:
                 (visit_id, task, score.model_dump_json()),
             )
             scored = visit.model_copy(update={"scores": visit.scores | {task: score}})
-            self._versions.write(scored, f"Scored {task}")
+            self._versions.write(scored, "visit_scored", task=task)
 
     def scores_given(self, visit_id: int, task: str) -> list[ClinicianScore]:
         """Every score that a test has had, oldest first."""
@@ -148,21 +147,41 @@ class Visits:
             if _finished_ids(visit) != _finished_ids(assessed):
                 return False
             self._versions.write_assessment(visit, assessment)
-            self._audit.record("edit", "Saved the models' results", visit.patient.id, visit.id)
+            self._audit.record("visit_assessed", visit.patient.id, visit.id)
         return True
 
-    def sign(self, visit_id: int, by: str) -> Visit:
+    def sign(self, visit_id: int) -> Visit:
         """Freeze the newest version, with the patient's details and the models' results."""
-        if not by.strip():
-            raise Refusal("A signature needs a name.")
+        account = self._db.account
         with self._db.transaction():
             visit = self._versions.unsigned(visit_id)
             if any(attempt.status == "drawing" for attempt in visit.attempts):
                 raise Refusal("A test is still open. Finish it, or mark it as not testable.")
-            signature = Signature(by=by.strip(), at=self._db.clock())
+            signature = Signature(by=account.name, at=self._db.clock(), account_uid=account.uid)
             signed = visit.model_copy(update={"signature": signature})
-            self._versions.write(signed, f"Signed version {visit.version}", "sign")
+            self._versions.write(signed, "visit_signed", version=visit.version)
             return self.get(visit_id)
+
+    def seal(self, signed: Visit, sealed: Sealed) -> None:
+        """Keep what was said of a version, once, in the transaction that signs it."""
+        self._db.insert(
+            "INSERT INTO seals VALUES (?, ?, ?, ?)",
+            (signed.id, signed.version, sealed.findings_json, sealed.pdf),
+        )
+
+    def sealed(self, visit_id: int, version: int, *, with_pdf: bool = True) -> Sealed | None:
+        rows = self._db.rows(
+            "SELECT findings, iif(?, pdf, NULL) FROM seals WHERE visit_id = ? AND version = ?",
+            (with_pdf, visit_id, version),
+        )
+        return Sealed(findings_json=rows[0][0], pdf=rows[0][1]) if rows else None
+
+    def keep_pdf(self, visit_id: int, version: int, pdf: bytes) -> None:
+        """For a version that was sealed without its report. One that has a report keeps it."""
+        self._db.rows(
+            "UPDATE seals SET pdf = ? WHERE visit_id = ? AND version = ? AND pdf IS NULL",
+            (pdf, visit_id, version),
+        )
 
     def amend(self, visit_id: int, reason: str) -> Visit:
         """Open the next version of a signed visit, as a copy of it."""
@@ -176,7 +195,7 @@ class Visits:
             amended = visit.model_copy(
                 update={"version": version, "signature": None, "amendment_reason": reason.strip()}
             )
-            self._versions.write(amended, f"Began an amendment, version {version}")
+            self._versions.write(amended, "visit_amended", version=version)
             self._versions.write_assessment(amended, visit.assessment)
             return self.get(visit_id)
 
@@ -188,9 +207,7 @@ class Visits:
                 if visit.signature:
                     raise Refusal("A signed visit is deleted only with its patient.")
                 self._db.rows("DELETE FROM visits WHERE id = ?", (visit_id,))
-                self._audit.record(
-                    "delete", "Deleted an unsigned visit", visit.patient.id, visit_id
-                )
+                self._audit.record("visit_deleted", visit.patient.id, visit_id)
             self._db.empty_log()
 
 

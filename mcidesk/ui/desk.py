@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 
 from mcidesk.records.store import Store
 from mcidesk.ui.assessor import Assessor
+from mcidesk.workflow.door import Door
 from mcidesk.workflow.preferences import Preferences
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Desk(QObject):
 
     def __init__(self, store: Store, parent: QObject) -> None:
         super().__init__(parent)
-        self.store = store
+        self.store, self.door = store, Door(store)
         self.assessor = Assessor(store, self)
         self._copied: int | None = None
 

@@ -6,19 +6,16 @@ The audit trail is the memory, so the answer outlasts a lock or a restart.
 from mcidesk.records.models import Visit
 from mcidesk.records.store import Store
 
-_SEEN = "Saw the models' results"
-
 
 def is_seen(store: Store, visit: Visit) -> bool:
     if visit.signature or visit.version > 1:
         return True
-    views = store.audit.entries(patient_id=visit.patient.id, action="view", limit=1_000_000)
-    return any(view.what == _SEEN and view.visit_id == visit.id for view in views)
+    return store.audit.has("results_seen", visit.id)
 
 
 def mark_seen(store: Store, visit: Visit) -> None:
     if not is_seen(store, visit):
-        store.audit.record("view", _SEEN, visit.patient.id, visit.id)
+        store.audit.record("results_seen", visit.patient.id, visit.id)
 
 
 def masked(store: Store, visit: Visit) -> Visit:

@@ -67,9 +67,8 @@ def cast() -> list[DemoPatient]:
 
 def demo_store() -> Store:
     """It needs no model, so that the window can open at once. Then call `finish`."""
-    store = Store.in_memory()
+    store = Store.in_memory(CLINICIAN)
     store.use_clock(lambda: _pretended.get() or local_time())
-    store.audit.user = CLINICIAN
     now, people = store.now(), cast()
     with _at(now - timedelta(days=1 + max(v.days_ago for p in people for v in p.visits))):
         store.settings.put(Clinic(name="Demonstration clinic (made-up patients)"))
@@ -93,7 +92,7 @@ def finish(store: Store, assess: Callable[[Mapping[str, Drawing]], Assessment]) 
         # The user may have got to the visit first.
         with suppress(Signed), store.together(), _at(min(ended + _UNTIL_SIGNING, store.now())):
             if store.visits.save_assessment(visit, assessment) and plan.stage == "signed":
-                store.visits.sign(visit_id, CLINICIAN)
+                store.visits.sign(visit_id)
 
 
 def _in_order(people: list[DemoPatient]) -> list[tuple[int, DemoVisit]]:

@@ -14,29 +14,26 @@ from mcidesk.files import atomic_file
 from mcidesk.ink.ink_json import to_json
 from mcidesk.ink.inkml import to_inkml
 from mcidesk.records.models import Clinic, Visit
-from mcidesk.records.store import Store
 from mcidesk.reports.fhir import fhir_bundle
 from mcidesk.reports.note import clinical_note
 from mcidesk.reports.pdf.document import render_report
 from mcidesk.reports.redcap import write_dictionary
 from mcidesk.reports.visits_csv import write_visits
+from mcidesk.workflow.area import Area
 from mcidesk.workflow.research_set import ResearchExport, export_research_set
 
 _AS_THEY_ARE_NOW = {"record_number", "name", "birth_date", "research_consent"}
 
 
-class Exports:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class Exports(Area):
     def note(self, visit: Visit) -> str:
-        self._audit("Copied the note", visit)
+        self._audit("note_copied", visit)
         return clinical_note(visit)
 
     def report(self, visit: Visit, *, deidentified: bool = False) -> bytes:
         """The PDF, with the clinic's letterhead and the patient's earlier visits, for a preview."""
         pdf = self._pdf(visit, deidentified)
-        self._store.audit.record_view("Previewed the report", visit.patient.id, visit.id)
+        self._store.audit.record_view("report_previewed", visit.patient.id, visit.id)
         return pdf
 
     def save_report(
@@ -49,16 +46,16 @@ class Exports:
         deidentified: bool = False,
     ) -> None:
         """Save the very PDF that `report` gave."""
-        what = "Saved the de-identified report" if deidentified else "Saved the report"
+        what = "deidentified_report_saved" if deidentified else "report_saved"
         with self._audited_file(path, overwrite, what, [(visit.patient.id, visit.id)]) as file:
             file.write(pdf)
 
     def printed(self, visit: Visit) -> None:
-        self._audit("Printed the report", visit)
+        self._audit("report_printed", visit)
 
     def fhir(self, visit: Visit, path: Path, *, overwrite: bool = False) -> None:
         about = [(visit.patient.id, visit.id)]
-        with self._audited_file(path, overwrite, "Exported a FHIR bundle", about) as file:
+        with self._audited_file(path, overwrite, "fhir_exported", about) as file:
             file.write(fhir_bundle(visit, self._pdf(visit, False), self._store.now()))
 
     def strokes(self, visit: Visit, path: Path, *, overwrite: bool = False) -> None:
@@ -68,7 +65,7 @@ class Exports:
             raise Refusal("This visit has no finished drawing.")
         about = [(visit.patient.id, visit.id)]
         with (
-            self._audited_file(path, overwrite, "Exported the strokes", about) as file,
+            self._audited_file(path, overwrite, "strokes_exported", about) as file,
             ZipFile(file, "w") as archive,
         ):
             for task, drawing in drawings.items():
@@ -90,12 +87,12 @@ class Exports:
                 now = patients[visit.patient.id].model_dump(include=_AS_THEY_ARE_NOW)
                 yield visit.model_copy(update={"patient": visit.patient.model_copy(update=now)})
 
-        with self._audited_file(path, overwrite, "Exported in the table of visits", about) as file:
+        with self._audited_file(path, overwrite, "table_exported", about) as file:
             write_visits(file, visits())
         return len(ids)
 
     def redcap_dictionary(self, path: Path, *, overwrite: bool = False) -> None:
-        what = "Exported the REDCap dictionary"
+        what = "dictionary_exported"
         with self._audited_file(path, overwrite, what, [(None, None)]) as file:
             write_dictionary(file)
 
@@ -108,7 +105,7 @@ class Exports:
         return render_report(visit, clinic=clinic, earlier=earlier, deidentified=deidentified)
 
     def _audit(self, what: str, visit: Visit) -> None:
-        self._store.audit.record("export", what, visit.patient.id, visit.id)
+        self._store.audit.record(what, visit.patient.id, visit.id)
 
     @contextmanager
     def _audited_file(
@@ -120,4 +117,4 @@ class Exports:
             file.flush()
             with self._store.together():
                 for patient_id, visit_id in about:
-                    self._store.audit.record("export", what, patient_id, visit_id)
+                    self._store.audit.record(what, patient_id, visit_id)

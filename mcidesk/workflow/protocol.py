@@ -4,13 +4,13 @@ from datetime import datetime
 
 from pydantic import Field, NonNegativeInt
 
-from mcidesk.frozen import Frozen
-from mcidesk.records.models import Visit
+from mcidesk.records.models import Setting, Visit
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.practice import PRACTICE
 
 
-class Protocol(Frozen):
+class Protocol(Setting):
+    key = "protocol"
     pen_practice: bool = True
     trail_practice: bool = True
     conceal_recalls: bool = True

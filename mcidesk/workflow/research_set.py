@@ -11,8 +11,7 @@ from pathlib import Path
 
 from mcidesk.errors import Refusal
 from mcidesk.files import atomic_file
-from mcidesk.frozen import Frozen
-from mcidesk.records.models import Patient, Visit
+from mcidesk.records.models import Patient, Setting, Visit
 from mcidesk.records.store import Store
 from mcidesk.reports.research import LABEL_FILE, LABEL_HEADINGS, research_pictures
 from mcidesk.reports.spreadsheet import write_csv
@@ -25,9 +24,10 @@ class ResearchExport:
     """How many people, by the reason."""
 
 
-class ResearchIds(Frozen):
+class ResearchIds(Setting):
     """The secret that turns a patient's number into their research id, the same at each export."""
 
+    key = "research_ids"
     secret: str = ""
 
 
@@ -61,7 +61,7 @@ def export_research_set(store: Store, folder: Path) -> ResearchExport:
             write_csv(file, [LABEL_HEADINGS, *sorted(labels.items())], for_excel=False)
         with store.together():
             for patient_id, visit_id in exported:
-                store.audit.record("export", "Exported for research", patient_id, visit_id)
+                store.audit.record("research_exported", patient_id, visit_id)
     return ResearchExport(len(labels), dict(left_out))
 
 

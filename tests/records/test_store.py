@@ -60,7 +60,7 @@ def test_a_locked_store_gives_nothing_until_the_right_passphrase(store, home):
 def test_changing_the_passphrase_needs_the_old_one_and_keeps_the_recovery_key(store, recovery_key):
     with pytest.raises(WrongSecret):
         store.change_passphrase("not the passphrase", "a new passphrase")
-    assert "Changed the passphrase" not in [entry.what for entry in store.audit.entries()]
+    assert "Changed their passphrase" not in [entry.what for entry in store.audit.entries()]
     store.change_passphrase(PASSPHRASE, "a new passphrase")
     with pytest.raises(WrongSecret):
         store.unlock(PASSPHRASE)
@@ -138,7 +138,7 @@ def test_an_older_store_is_migrated_and_a_newer_one_is_left_alone(store, home, m
     visit = add_visit(store, note="kept")
     store.lock()
     with monkeypatch.context() as later_version:
-        step = "INSERT INTO settings VALUES ('Clinic', '{\"name\": \"migrated\"}')"
+        step = "INSERT INTO settings VALUES ('clinic', '{\"name\": \"migrated\"}')"
         later_version.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, step])
         store.unlock(PASSPHRASE)
         assert store.settings.get(Clinic).name == "migrated"

@@ -10,6 +10,7 @@ from PIL import Image
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Ink, Stroke
+from mcidesk.records.models import Account
 from mcidesk.records.refusals import Signed
 from mcidesk.records.store import Store
 from mcidesk.tasks.catalog import BATTERIES
@@ -124,7 +125,7 @@ CHANGES = {
     "edit": lambda s, v: s.visits.edit(v.id, note="x"),
     "score": lambda s, v: s.visits.score(v.id, "cube", make_score("cube")),
     "assess": lambda s, v: s.visits.save_assessment(v, v.assessment),
-    "sign": lambda s, v: s.visits.sign(v.id, "Someone"),
+    "sign": lambda s, v: s.visits.sign(v.id),
     "begin": lambda s, v: s.attempts.begin(v.id, "trail_a", BLANK),
     "update": lambda s, v: s.attempts.update(v.attempts[0].id, note="x"),
     "repeat": lambda s, v: s.attempts.repeat(v.id, "cube", "x"),
@@ -162,7 +163,8 @@ def test_an_amendment_is_a_new_version_and_the_old_one_reads_as_signed(memory):
     assert (amended.assessment, amended.signature) == (first.assessment, None)
     memory.attempts.import_drawing(first.id, "cube", make_drawing("cube", 7))
     memory.visits.edit(first.id, note="second")
-    second = memory.visits.sign(first.id, "Dr Other")
+    memory.act_as(Account(name="Dr Other", role="clinician"))
+    second = memory.visits.sign(first.id)
     assert (second.version, second.note, second.amendment_reason) == (2, "second", "Wrong cube")
     assert second.patient.name == "Corrected Name" and len(second.attempts) == 4
     old = memory.visits.get(first.id, version=1)
@@ -179,7 +181,7 @@ def test_a_visit_with_an_open_test_cannot_be_signed_but_can_be_deleted(memory):
     visit = add_visit(memory, drawn=())
     memory.attempts.begin(visit.id, "clock", BLANK)
     with pytest.raises(Refusal, match="still open"):
-        memory.visits.sign(visit.id, "Dr Test")
+        memory.visits.sign(visit.id)
     memory.visits.delete(visit.id)
     assert memory.visits.ids() == []
 
@@ -216,11 +218,11 @@ def test_visits_under_way_and_earlier_ones(memory):
 def test_the_audit_trail_says_who_did_what(memory):
     visit = add_visit(memory)
     start = memory.audit.entries()[0].id
-    memory.audit.user = "Dr Audit"
+    memory.act_as(Account(name="Dr Audit", role="clinician"))
     for _ in range(3):
         memory.visits.view(visit.id)
     memory.visits.edit(visit.id, note="private words", moca_total=None)
-    memory.visits.sign(visit.id, "Dr Audit")
+    memory.visits.sign(visit.id)
     entries = [e for e in memory.audit.entries(patient_id=visit.patient.id) if e.id > start]
     assert [(e.action, e.what) for e in reversed(entries)] == [
         ("view", "Opened version 1"),

@@ -43,7 +43,7 @@ def give_visits(home, report):
         if visit is None or visit.signature:
             store.visits.start(1, BATTERY)
         elif not visit.remaining():
-            store.visits.sign(visit.id, "Dr Test")
+            store.visits.sign(visit.id)
         elif (attempt := visit.attempt(visit.remaining()[0])) is None:
             store.attempts.begin(visit.id, visit.remaining()[0], Drawing(Ink((), (200, 150))))
         elif len(attempt.ink.strokes) == STROKES_PER_TEST:

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import numpy as np
 
 from mcidesk.ink.strokes import Ink
-from mcidesk.records.models import Attempt, ClinicianScore, Patient, Signature, Visit
+from mcidesk.records.models import Account, Attempt, ClinicianScore, Patient, Signature, Visit
 from mcidesk.scoring.results import (
     Assessment,
     Figure,
@@ -197,7 +197,7 @@ def add_visit(
         visit = store.visits.get(visit.id)
         if probability is not None and visit.drawings():
             store.visits.save_assessment(visit, make_assessment(visit.drawings(), probability))
-        return store.visits.sign(visit.id, EXAMINER) if signed else store.visits.get(visit.id)
+        return sign(store, visit.id) if signed else store.visits.get(visit.id)
 
 
 def _delay_s(task):
@@ -206,3 +206,12 @@ def _delay_s(task):
 
 def _element_lines(number):
     return [(np.array(line) + _FIGURE_CORNER_MM).tolist() for line in ELEMENTS[number].lines_mm]
+
+
+def sign(store, visit_id, by=EXAMINER):
+    at_the_desk = store.account
+    store.act_as(Account(name=by, role="clinician"))
+    try:
+        return store.visits.sign(visit_id)
+    finally:
+        store.act_as(at_the_desk)

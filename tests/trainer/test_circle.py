@@ -9,7 +9,7 @@ from mcidesk.records.store import Store
 from mcidesk.scoring import library
 from mcidesk.scoring.scorer import Scorer
 from mcidesk.workflow.exports import Exports
-from tests.support.visits import EXAMINER, add_visit, make_patient
+from tests.support.visits import add_visit, make_patient
 from trainer.cli import app
 
 
@@ -18,7 +18,7 @@ def signed_visit(store, number):
     patient = make_patient(record_number=f"S-{number}")
     visit = add_visit(store, patient, probability=None, seed=500, impairment=1)
     store.visits.save_assessment(visit, Scorer("cpu").assess(visit.drawings()))
-    return store.visits.sign(visit.id, EXAMINER)
+    return store.visits.sign(visit.id)
 
 
 @pytest.mark.usefixtures("real_encoder")

@@ -61,9 +61,7 @@ def quick_models(small_bundles, monkeypatch):
 @pytest.fixture
 def user(open_window, quick_models):
     """At the patient list of empty records in memory."""
-    store = Store.in_memory()
-    store.audit.user = NAME
-    return open_window(store)
+    return open_window(Store.in_memory(NAME))
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def test_one_visit_is_waiting_for_its_recall(store):
 
 def test_finishing_saves_what_the_scorer_says_and_leaves_the_users_changes(store):
     store.visits.delete(1)
-    store.visits.sign(2, "The user")
+    store.visits.sign(2)
     demo.finish(store, lambda drawings: make_assessment(drawings, probability=0.123))
     visit = store.visits.get(3)
     assert visit.assessment.screening.probability == 0.123

@@ -202,7 +202,7 @@ def test_not_testable_closes_the_tests_open_practice_and_takes_a_note(store, sit
     visit = stored(store, sitting)
     assert sitting.remaining() == [] and "trail_b" not in visit.drawings()
     assert visit.attempt("trail_b").note == "Tried twice"
-    assert store.visits.sign(visit.id, "Dr Test").signature
+    assert store.visits.sign(visit.id).signature
 
 
 def test_a_stray_click_does_not_make_it_a_mouse_drawing(store, sit):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from mcidesk.records.audit import Action
+from mcidesk.records.events import Action
 from mcidesk.ui import theme, words
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.page import Header, Page

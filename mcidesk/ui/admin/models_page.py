@@ -119,7 +119,7 @@ class ModelsPage(Page):
     def _ask_to_use(self, bundle: InstalledBundle) -> None:
         def use() -> None:
             library.activate(bundle.path)
-            self._changed("Changed the model in use")
+            self._changed("model_activated", bundle)
 
         card = bundle.manifest.card
         text = (
@@ -130,11 +130,11 @@ class ModelsPage(Page):
 
     def _stop(self, bundle: InstalledBundle) -> None:
         library.deactivate(bundle.path)
-        self._changed("Stopped using a model")
+        self._changed("model_stopped", bundle)
 
-    def _changed(self, what: str) -> None:
+    def _changed(self, what: str, bundle: InstalledBundle) -> None:
         self.desk.assessor.reload()
-        self.store.audit.record("edit", what)
+        self.store.audit.record(what, model=bundle.manifest.card.name)
         self.open("")
 
     def _choose_research_folder(self) -> None:

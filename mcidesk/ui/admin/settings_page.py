@@ -65,13 +65,13 @@ class SettingsPage(Page):
                 editor.editingFinished.emit()
 
     def _examiner(self) -> Card:
-        name = QLineEdit(self.store.audit.user, maxLength=100)
+        name = QLineEdit(self.store.account.name, maxLength=100)
 
         def changed() -> None:
             if name.text().strip():
                 set_user(self.store, name.text())
                 remember_user(self.store)
-            name.setText(self.store.audit.user)
+            name.setText(self.store.account.name)
 
         name.editingFinished.connect(changed)
         hint = "Goes on new visits, scores and the audit trail. It is asked at each unlocking."

@@ -4,15 +4,16 @@ from pydantic import Field, PositiveFloat
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate
 
-from mcidesk.frozen import Frozen
+from mcidesk.records.models import Setting
 
 _BELIEVABLE_LONG_SIDE_MM = (120, 1500)
 _NOMINAL_PX_PER_MM = 96 / 25.4
 
 
-class Screens(Frozen):
+class Screens(Setting):
     """The site's choices, by `key`."""
 
+    key = "screens"
     patient: str = ""
     long_sides_mm: dict[str, PositiveFloat] = Field(default_factory=dict)
     """From the ruler. Unlike a size of pixel, it holds at any display scaling or rotation."""

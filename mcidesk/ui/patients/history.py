@@ -46,7 +46,7 @@ class History(QWidget):
         store = desk.store
 
         def read() -> list[Visit]:
-            store.audit.record_view("Opened the history", patient_id)
+            store.audit.record_view("history_opened", patient_id)
             visits = store.visits.history(patient_id)
             return [blinding.masked(store, visit) for visit in visits if visit.attempts]
 

@@ -6,8 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from mcidesk.errors import Refusal
-from mcidesk.records.models import Patient
-from mcidesk.records.patients import LONGEST_TEXT
+from mcidesk.records.models import LONGEST_TEXT, Patient
 from mcidesk.records.store import Store
 from mcidesk.reports.summary import CONFOUNDS
 from mcidesk.tasks.instructions import languages

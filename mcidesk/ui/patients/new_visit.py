@@ -91,7 +91,7 @@ class NewVisit(dialogs.Dialog):
         self._visit = store.visits.start(
             self._patient.id or 0,
             self.tests.value(),
-            examiner=store.audit.user,
+            examiner=store.account.name,
             started_at=self._paper_date() if self.way.value() == "paper" else None,
         )
 

@@ -23,7 +23,7 @@ class ScoreStep(Step):
 
     def show_visit(self, visit: Visit) -> None:
         self._visit = visit
-        self.review.show_visit(visit, self.store.audit.user, blinding.is_seen(self.store, visit))
+        self.review.show_visit(visit, self.store.account.name, blinding.is_seen(self.store, visit))
 
     def take_focus(self) -> None:
         super().take_focus()

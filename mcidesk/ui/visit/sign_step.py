@@ -123,7 +123,7 @@ class SignStep(Step):
         assert self._visit
         self.save()
         visit = self.store.visits.get(self._visit.id)
-        name = QLineEdit(self.store.audit.user, maxLength=100)
+        name = QLineEdit(self.store.account.name, readOnly=True)
 
         def sign() -> None:
             with self.store.together():
@@ -133,7 +133,7 @@ class SignStep(Step):
                 for each in visit.attempts:
                     if each.status == "drawing" and TASKS[each.task].kind == "practice":
                         self.store.attempts.repeat(visit.id, each.task, "Not finished")
-                signed = self.store.visits.sign(visit.id, name.text())
+                signed = self.store.visits.sign(visit.id)
             self._visit = signed
             self.go("report")
 

@@ -8,7 +8,7 @@ def test_a_new_model_scores_from_now_on_and_signed_visits_keep_their_result(user
     signed, unsigned = (add_visit(user.store, probability=None) for _ in range(2))
     for visit in (signed, unsigned):
         user.go("visit", visit.id, "result")
-    user.store.visits.sign(signed.id, "Dr First")
+    user.store.visits.sign(signed.id)
     user.press("Models", "Install a model…")
     user.choose_path(write_small_bundle(tmp_path / "own", 0.1, "second"))
     assert "Version first" in user.sees() and "Version second" in user.sees()

@@ -25,7 +25,7 @@ def test_the_letterhead_is_saved_with_a_logo_of_modest_size(user, tmp_path, faul
     clinic = user.store.settings.get(Clinic)
     assert (clinic.name, clinic.paper) == ("Memory & Ageing", "Letter")
     assert Image.open(io.BytesIO(clinic.logo_png)).size == (600, 120)
-    assert user.store.audit.user == "Dr Next"
+    assert user.store.account.name == "Dr Next"
 
 
 def test_asking_for_a_gpu_that_is_not_there_says_so(user, monkeypatch):

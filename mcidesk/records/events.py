@@ -1,0 +1,70 @@
+"""What the audit trail can say. It stores the code, so a code is never renamed or reused."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+Action = Literal["view", "edit", "sign", "export", "delete", "access"]
+Detail = str | int | list[str]
+"""A code, a number or a list of field names. Never anything typed about a patient."""
+
+EVENTS: dict[str, tuple[Action, str]] = {
+    # Getting in
+    "records_created": ("access", "Created the records"),
+    "unlocked": ("access", "Unlocked"),
+    "recovered": ("access", "Set a new passphrase with the recovery key"),
+    "passphrase_changed": ("access", "Changed their passphrase"),
+    "recovery_key_shown": ("access", "Showed the recovery key"),
+    # Looking after the records
+    "backed_up": ("export", "Made a backup"),
+    "restored": ("access", "Restored from a backup"),
+    "set_aside_erased": ("delete", "Erased the records that a restore had set aside"),
+    "settings_changed": ("edit", "Changed settings ({group})"),
+    "model_activated": ("edit", "Began using the model {model}"),
+    "model_stopped": ("edit", "Stopped using the model {model}"),
+    # Patients
+    "patient_added": ("edit", "Added the patient"),
+    "patient_changed": ("edit", "Changed the patient's {fields}"),
+    "patient_opened": ("view", "Opened the patient"),
+    "patient_deleted": ("delete", "Deleted the patient and their visits"),
+    # Attempts
+    "attempt_finished": ("edit", "Finished {task}"),
+    "attempt_set_aside": ("edit", "Set {task} aside"),
+    "attempt_not_testable": ("edit", "Marked {task} as not testable"),
+    "attempt_imported": ("edit", "Imported {task}"),
+    "attempt_note_changed": ("edit", "Changed the note on {task}"),
+    # Visits
+    "visit_started": ("edit", "Started a visit"),
+    "visit_opened": ("view", "Opened version {version}"),
+    "visit_changed": ("edit", "Changed the visit's {fields}"),
+    "visit_scored": ("edit", "Scored {task}"),
+    "visit_assessed": ("edit", "Saved the models' results"),
+    "visit_signed": ("sign", "Signed version {version}"),
+    "visit_amended": ("edit", "Began an amendment, version {version}"),
+    "visit_deleted": ("delete", "Deleted an unsigned visit"),
+    "results_seen": ("view", "Saw the models' results"),
+    "history_opened": ("view", "Opened the history"),
+    # Exports
+    "note_copied": ("export", "Copied the note"),
+    "report_previewed": ("view", "Previewed the report"),
+    "report_saved": ("export", "Saved the report"),
+    "deidentified_report_saved": ("export", "Saved the de-identified report"),
+    "report_printed": ("export", "Printed the report"),
+    "fhir_exported": ("export", "Exported a FHIR bundle"),
+    "strokes_exported": ("export", "Exported the strokes"),
+    "table_exported": ("export", "Exported in the table of visits"),
+    "dictionary_exported": ("export", "Exported the REDCap dictionary"),
+    "research_exported": ("export", "Exported for research"),
+}
+
+
+def words(code: str, details: Mapping[str, Detail]) -> str:
+    """An entry from before there were codes keeps the sentence that it was written with."""
+    if "sentence" in details:
+        return str(details["sentence"])
+    shown = {
+        name: ", ".join(value).replace("_", " ").replace("moca", "MoCA")
+        if isinstance(value, list)
+        else value
+        for name, value in details.items()
+    }
+    return EVENTS[code][1].format_map(shown) if code in EVENTS else code

@@ -1,0 +1,32 @@
+"""What every area of the door has: the records, and the rule of who may do what."""
+
+from typing import Literal
+
+from mcidesk.records.models import Account, Role
+from mcidesk.records.refusals import NotAllowed
+from mcidesk.records.store import Store
+
+Permission = Literal["sign", "export_all", "set_up", "delete", "manage"]
+"""Giving tests, scoring them and handing out one visit's report need none."""
+
+_CLINICAL: tuple[Role, ...] = ("clinician", "administrator")
+_RULES: dict[Permission, tuple[tuple[Role, ...], str]] = {
+    "sign": (_CLINICAL, "Only a clinician can sign or amend a visit."),
+    "export_all": (_CLINICAL, "Only a clinician can export everyone's visits."),
+    "set_up": (_CLINICAL, "Only a clinician can change the clinic's settings."),
+    "delete": (("administrator",), "Only an administrator can delete a patient."),
+    "manage": (("administrator",), "Only an administrator can do that."),
+}
+
+
+def may(account: Account, permission: Permission) -> bool:
+    return account.role in _RULES[permission][0]
+
+
+class Area:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def _require(self, permission: Permission) -> None:
+        if not may(self._store.account, permission):
+            raise NotAllowed(_RULES[permission][1])

@@ -1,0 +1,95 @@
+"""The one way to the records for the window and the command line."""
+
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from mcidesk.records.models import Account
+from mcidesk.records.store import Store
+from mcidesk.workflow.area import Permission, may
+from mcidesk.workflow.patients import PatientRules
+from mcidesk.workflow.preferences import SettingRules
+
+if TYPE_CHECKING:
+    from mcidesk.workflow.exports import Exports
+    from mcidesk.workflow.imports import Imports
+    from mcidesk.workflow.sittings import Sittings
+    from mcidesk.workflow.visits import VisitRules
+
+
+class Door:
+    """Every call is made as the account that unlocked it, and any thread may make one.
+
+    The areas with large libraries behind them are imported when first used, for a quick launch.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.patients = PatientRules(store)
+        self.settings = SettingRules(store)
+
+    @classmethod
+    def at(cls, home: Path | None = None) -> Self:
+        """To the records in the app's folder, or another. It starts locked."""
+        return cls(Store.at(home))
+
+    @cached_property
+    def visits(self) -> "VisitRules":
+        from mcidesk.workflow.visits import VisitRules
+
+        return VisitRules(self._store)
+
+    @cached_property
+    def exports(self) -> "Exports":
+        from mcidesk.workflow.exports import Exports
+
+        return Exports(self._store)
+
+    @cached_property
+    def sittings(self) -> "Sittings":
+        from mcidesk.workflow.sittings import Sittings
+
+        return Sittings(self._store)
+
+    @cached_property
+    def imports(self) -> "Imports":
+        from mcidesk.workflow.imports import Imports
+
+        return Imports(self._store)
+
+    @property
+    def account(self) -> Account:
+        return self._store.account
+
+    def may(self, permission: Permission) -> bool:
+        return may(self.account, permission)
+
+    @property
+    def throwaway(self) -> bool:
+        """Whether these are the demonstration's records, which are kept nowhere."""
+        return self._store.throwaway
+
+    @property
+    def exists(self) -> bool:
+        """False at the first run."""
+        return self._store.exists
+
+    @property
+    def locked(self) -> bool:
+        return self._store.locked
+
+    def now(self) -> datetime:
+        return self._store.now()
+
+    def lock(self) -> None:
+        self._store.lock()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
