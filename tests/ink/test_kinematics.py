@@ -6,8 +6,8 @@ import pytest
 
 from mcidesk.ink import kinematics
 from mcidesk.ink.strokes import Ink, Stroke
-from mcidesk.tasks.measures.clock import measure_clock
 from mcidesk.tasks.spec import Drawing
+from mcidesk.upgrade.clock import measure_clock
 from tests.support.shapes import PAGE_MM, pen_ink, values
 
 

@@ -1,7 +1,7 @@
 """The clock, drawn on command and then optionally copied."""
 
 from mcidesk.tasks.artwork import to_copy
-from mcidesk.tasks.spec import Drawing, Measured, RubricItem, Task
+from mcidesk.tasks.spec import RubricItem, Task
 
 _RUBRIC = (
     RubricItem(
@@ -32,12 +32,5 @@ _RUBRIC = (
     ),
 )
 
-
-def _measure(drawing: Drawing) -> Measured:
-    from mcidesk.tasks.measures.clock import measure_clock  # keeps OpenCV out of start-up
-
-    return measure_clock(drawing)
-
-
-CLOCK = Task("clock", "Clock", "clock", _RUBRIC, shape_measures=_measure)
-CLOCK_COPY = Task("clock_copy", "Clock copy", "clock", _RUBRIC, to_copy("clock"), _measure)
+CLOCK = Task("clock", "Clock", "clock", _RUBRIC)
+CLOCK_COPY = Task("clock_copy", "Clock copy", "clock", _RUBRIC, to_copy("clock"))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mcidesk.tasks.measures.clock import measure_clock
 from mcidesk.tasks.spec import Drawing
+from mcidesk.upgrade.clock import measure_clock
 from tests.support.shapes import paper_ink, pen_ink, values
 
 CENTRE, RADIUS = np.array([120.0, 75.0]), 55.0

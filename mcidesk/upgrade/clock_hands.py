@@ -6,8 +6,8 @@ import numpy as np
 
 from mcidesk.ink.strokes import Floats
 from mcidesk.tasks.measures import lines
-from mcidesk.tasks.measures.clock_face import Face, heading
 from mcidesk.tasks.measures.lines import Mask, Picture
+from mcidesk.upgrade.clock_face import Face, heading
 
 # Lengths here are shares of the face's radius.
 _STEP = 0.04
