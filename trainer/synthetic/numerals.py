@@ -39,11 +39,18 @@ def write_number(pen: Pen, number: int, centre_mm: ArrayLike, height_mm: float) 
         offset = np.array([6.5 * (place - (len(digits) - 1) / 2), 0]) - (3, 5)
         shape = np.diag(pen.rng.lognormal(0, 0.1, 2)) + pen.rng.normal(0, 0.06, (2, 2))
         shape[1, 0] -= pen.hand.slant
-        for line in pen.rng.choice(_FORMS[digit]).split("|"):
-            points = np.array([pair.split(",") for pair in line.split()], float)
-            distinct, order = np.unique(points, axis=0, return_inverse=True)
-            points = pen.rng.normal(distinct, 0.28 * pen.hand.wobble)[order]
-            pen.draw(centre_mm + (_rounded(points) + offset) @ shape * height_mm / 10)
+        for line in digit_forms(pen.rng, digit, pen.hand.wobble):
+            pen.draw(centre_mm + (line + offset) @ shape * height_mm / 10)
+
+
+def digit_forms(rng: np.random.Generator, digit: str, wobble: float) -> list[Floats]:
+    """One way of writing a digit, on the grid."""
+    lines = []
+    for line in rng.choice(_FORMS[digit]).split("|"):
+        points = np.array([pair.split(",") for pair in line.split()], float)
+        distinct, order = np.unique(points, axis=0, return_inverse=True)
+        lines.append(_rounded(rng.normal(distinct, 0.28 * wobble)[order]))
+    return lines
 
 
 def _rounded(points: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""The clock reader: composing clocks from real handwriting, and learning to read them."""
