@@ -27,6 +27,7 @@ from trainer.evaluation.report import REPORT_FILE
 from trainer.fitting import fit_bundle
 from trainer.method import Protocol
 from trainer.progress import console
+from trainer.readers.command import reader
 from trainer.recipe import DEFAULT_RECIPE, Recipe, load_recipe, recipe_names
 from trainer.results import Run
 from trainer.rocf.checking import check_rocf
@@ -195,10 +196,11 @@ def fetch(
         raise Refusal(f"{min(unknown)}: no such set; there are {' and '.join(public.PUBLIC_SETS)}")
     for name in names or public.PUBLIC_SETS:
         chosen = public.PUBLIC_SETS[name]
-        _show_terms(chosen)
+        public.show_terms(chosen)
         print(f"In {chosen.folder if chosen.folder.exists() else public.fetch(chosen, mirror)}")
 
 
+app.command()(reader)
 app.command()(check_rocf)
 app.command()(generate_clocks)
 
@@ -245,19 +247,7 @@ def _fetched(recipe: Recipe) -> Path:
     chosen = public.PUBLIC_SETS.get(recipe.method_class().layouts[0])
     if chosen is None:
         raise Refusal(f"{recipe.name}: has no public data set; name yours with --data")
-    if not chosen.folder.exists():
-        if not sys.stdin.isatty():
-            raise Refusal(
-                f"no data: name yours with --data, or run: python -m trainer fetch {chosen.layout}"
-            )
-        _show_terms(chosen)
-        typer.confirm("Download it now?", abort=True)
-        public.fetch(chosen)
-    return chosen.folder
-
-
-def _show_terms(chosen: public.PublicSet) -> None:
-    print(f"{chosen.layout}: {chosen.contents}\n  Credit: {chosen.credit}\n  Terms: {chosen.terms}")
+    return public.fetched(chosen.name)
 
 
 def _show_run(run: Run) -> None:

@@ -3,14 +3,16 @@
 import hashlib
 import http.client
 import shutil
+import sys
 import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
+import typer
+
 from mcidesk import paths
 from mcidesk.errors import Refusal
 from trainer.data.archives import unpack
-from trainer.data.dataset import Layout
 from trainer.progress import progress_bar
 
 _TIMEOUT_S = 60
@@ -20,7 +22,7 @@ _PUBLIC_LABELS_SHA256 = "2dd8d883706a4ad89659d92a361f8dc17161b3e5e8743fbaa5b2f32
 
 @dataclass(frozen=True)
 class PublicSet:
-    layout: Layout
+    name: str
     contents: str
     credit: str
     terms: str
@@ -29,7 +31,7 @@ class PublicSet:
 
     @property
     def folder(self) -> Path:
-        return paths.cache() / "data" / self.layout
+        return paths.cache() / "data" / self.name
 
 
 PUBLIC_SETS: dict[str, PublicSet] = {
@@ -68,6 +70,24 @@ def fetch(public: PublicSet, address: str | None = None) -> Path:
         return partial.rename(public.folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def fetched(name: str) -> Path:
+    """A set's folder. At a terminal, one that is absent is offered for download."""
+    public = PUBLIC_SETS[name]
+    if not public.folder.exists():
+        if not sys.stdin.isatty():
+            raise Refusal(
+                f"no data: name yours with --data, or run: python -m trainer fetch {name}"
+            )
+        show_terms(public)
+        typer.confirm("Download it now?", abort=True)
+        fetch(public)
+    return public.folder
+
+
+def show_terms(public: PublicSet) -> None:
+    print(f"{public.name}: {public.contents}\n  Credit: {public.credit}\n  Terms: {public.terms}")
 
 
 def public_credit(folder: Path, labels: Path | None) -> str | None:

@@ -92,7 +92,9 @@ def loss_on(outputs: tuple[Tensor, ...], batch: Lesson) -> Tensor:
     misses = (misses * (places.sigmoid() - wanted) ** 2).sum(dim=(2, 3)).mean(dim=0)
     loss = misses @ misses.new_tensor([0.12, 0.35, 0.15])
     weights = owners.new_tensor([0.4, 0.6, 1, 2, 2, 3, 2, 2])
-    loss = loss + functional.cross_entropy(owners, batch.owners.long(), weights, ignore_index=_NO_INK)
+    loss = loss + functional.cross_entropy(
+        owners, batch.owners.long(), weights, ignore_index=_NO_INK
+    )
 
     written = numerals[..., 4] >= 0
     legible = written & (batch.turn_deg.abs() < _LEGIBLE_TURN_DEG)[:, None]

@@ -40,7 +40,9 @@ class ClockNetwork(nn.Module):
         self.up16 = _layer(128, 96)
         self.widen8 = _layer(64, 96, size=1)
         self.up8 = _layer(96, 96)
-        self.details = nn.Sequential(_layer(96, 96, size=1), nn.Conv2d(96, sum(DETAILS.values()), 1))
+        self.details = nn.Sequential(
+            _layer(96, 96, size=1), nn.Conv2d(96, sum(DETAILS.values()), 1)
+        )
         self.narrow8 = nn.Conv2d(96, 32, 1)
         self.up4 = _layer(32, 32)
         self.fine = nn.Conv2d(32, len(PLACES) + len(OWNERS), 1)

@@ -51,7 +51,9 @@ def draw_hand(rng: Generator, root: Floats, tip: Floats, style: np.integer) -> l
     elif shaft == "hollow":
         lines = [wavering(rng, root + side * girth, end + side * girth / 3) for side in (-1, 1)]
     elif shaft == "thick":
-        lines = [wavering(rng, root + s * girth, end + s * girth) for s in np.linspace(-0.7, 0.7, 4)]
+        lines = [
+            wavering(rng, root + s * girth, end + s * girth) for s in np.linspace(-0.7, 0.7, 4)
+        ]
     left, right = rng.normal(tip - ahead * size + np.outer((1, -1), aside * spread), 0.15 * size)
     if head == "ring":
         lines += draw_hub(rng, tip - ahead * size / 3, size / 3)
