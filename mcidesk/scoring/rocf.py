@@ -8,8 +8,8 @@ from mcidesk.ink.canonical import Canonical, Frame, canonical
 from mcidesk.ink.strokes import Floats, Ink
 from mcidesk.scoring.model import Array, Model
 from mcidesk.scoring.results import RocfElement, RocfScore
-from mcidesk.scoring.rocf_notes import without_notes
 from mcidesk.scoring.rocf_outlines import outlines
+from mcidesk.tasks.rocf_notes import without_notes
 
 POINTS = (0.0, 0.5, 1.0, 2.0)
 """What an element can earn, in the order of the graph's `elements` output."""

@@ -23,15 +23,16 @@ TASKS: dict[str, Task] = {
 """In the order in which they are given. The complex figure comes last, so that no other drawing
 falls into its delay."""
 
-_SCREEN = ("clock", "cube", "trail")
+SCREEN = ("clock", "cube", "trail")
+"""The tests that the screening estimate rests on."""
 _TRAILS = ("trail_a", "trail_b")
 _FIGURE = ("rocf_copy", "rocf_immediate", "rocf_delayed")
 
 BATTERIES: dict[str, tuple[str, ...]] = {
-    "Brief screen": _SCREEN,
-    "Screen with Trails A and B": _SCREEN + _TRAILS,
-    "Screen with complex figure": _SCREEN + _FIGURE,
+    "Brief screen": SCREEN,
+    "Screen with Trails A and B": SCREEN + _TRAILS,
+    "Screen with complex figure": SCREEN + _FIGURE,
     "Complex figure": _FIGURE,
-    "Full battery": tuple(task.id for task in TASKS.values() if task.kind != "practice"),
+    "Full battery": tuple(task.id for task in TASKS.values() if task.scored),
 }
 """Scored tests only: a sitting adds the practices."""

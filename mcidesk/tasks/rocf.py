@@ -1,7 +1,12 @@
 """The Rey-Osterrieth complex figure: copy, immediate recall and delayed recall."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from mcidesk.ink.strokes import Ink
 from mcidesk.tasks.artwork import Part, shipped, to_copy
-from mcidesk.tasks.spec import RubricItem, Task
+from mcidesk.tasks.spec import Derivation, Derived, RubricItem, Score, Task
 
 FIGURE = shipped("rocf")
 """The reference for scoring, whatever artwork a site shows."""
@@ -19,15 +24,63 @@ _RUBRIC = tuple(
     for number, element in ELEMENTS.items()
 )
 
-COPY = Task("rocf_copy", "Complex figure copy", "rocf", _RUBRIC, to_copy("rocf"))
-IMMEDIATE = Task(
-    "rocf_immediate", "Complex figure immediate recall", "rocf", _RUBRIC, recall_of=COPY.id
-)
-DELAYED = Task(
-    "rocf_delayed",
-    "Complex figure delayed recall",
+_MOST_RETAINED = 115
+"""Per cent. Chance can make a recall a little better than its copy, but not much."""
+
+
+def _without_notes(ink: Ink) -> Ink:
+    from mcidesk.tasks.rocf_notes import without_notes  # keeps OpenCV out of start-up
+
+    return without_notes(ink)
+
+
+COPY = Task(
+    "rocf_copy",
+    "Complex figure copy",
     "rocf",
     _RUBRIC,
-    recall_of=COPY.id,
-    delay_s=30 * 60,
+    to_copy("rocf"),
+    suggestion_caution="They tend to be lenient.",
+    phase="Copy",
+    file_names=("rocf",),
+    cleared=_without_notes,
 )
+
+
+def _retention(recall: str, scores: Mapping[str, Score]) -> Derived | None:
+    """A recall as a percentage of the copy. Both totals come from the same scorer."""
+    if COPY.id not in scores:
+        return None
+    both = scores[COPY.id], scores[recall]
+    by_model = any(score.total is None for score in both)
+    copied, recalled = (score.model_total if by_model else score.total for score in both)
+    if not copied or recalled is None:
+        return None
+    kept = 100 * recalled / copied
+    return Derived(value=kept, by_model=by_model, implausible=kept > _MOST_RETAINED)
+
+
+def _recall(when: str, delay_s: int) -> Task:
+    task_id = f"rocf_{when.lower()}"
+    retention = Derivation(
+        f"{task_id}_retention",
+        f"{when} retention",
+        "{:.0f}%",
+        partial(_retention, task_id),
+        doubt="a recall is seldom better than its copy, so the two may have been mixed up",
+    )
+    return replace(
+        COPY,
+        id=task_id,
+        title=f"Complex figure {when.lower()} recall",
+        phase=f"{when} recall",
+        stimulus=None,
+        recall_of=COPY.id,
+        delay_s=delay_s,
+        derivations=(retention,),
+        file_names=(),
+    )
+
+
+IMMEDIATE = _recall("Immediate", 0)
+DELAYED = _recall("Delayed", 30 * 60)

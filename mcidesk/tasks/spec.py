@@ -1,15 +1,20 @@
 """What a drawing test is made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 from mcidesk.frozen import Frozen
 from mcidesk.ink.strokes import Ink, Point
 
-Kind = Literal["clock", "cube", "trail", "long_trail", "rocf", "practice"]
+if TYPE_CHECKING:
+    from mcidesk.ink.canonical import Canonical, Frame
+    from mcidesk.tasks.reading import Reading
+
+Kind = Literal["clock", "cube", "trail", "long_trail", "rocf", "practice", "other"]
+"""What is drawn, which decides the models that read it. None reads `other`."""
 
 
 class Target(Frozen):
@@ -42,6 +47,65 @@ class RubricItem(Frozen):
     """The allowed points; empty for a free number, such as seconds or a count of errors."""
     hint: str = ""
     in_total: bool = True
+    unit: Literal["points", "seconds", "count"] = "points"
+
+
+class Score(Frozen):
+    """One test's points, with all that is needed to read them."""
+
+    rubric: tuple[RubricItem, ...]
+    points: dict[str, float]
+    """The clinician's, by rubric item."""
+    total: float | None
+    """None unless every item that counts has been scored."""
+    maximum: float
+    """0 for a timed test, which has no total."""
+    model_total: float | None = None
+    cut_off_s: int | None = None
+    """The time limit, if it was reached. Any time is then only a lower bound."""
+
+    @classmethod
+    def of(cls, rubric: Sequence[RubricItem], points: Mapping[str, float]) -> "Score":
+        counted = [item for item in rubric if item.in_total and item.choices]
+        whole = counted and all(item.key in points for item in counted)
+        return cls(
+            rubric=tuple(rubric),
+            points=dict(points),
+            total=sum(points[item.key] for item in counted) if whole else None,
+            maximum=sum(max(item.choices) for item in counted),
+        )
+
+    @property
+    def counted(self) -> dict[str, float | None]:
+        """The points of the items that make up the total; None where not yet given."""
+        return {i.key: self.points.get(i.key) for i in self.rubric if i.in_total and i.choices}
+
+    @property
+    def time_s(self) -> float | None:
+        return next((self.points.get(i.key) for i in self.rubric if i.unit == "seconds"), None)
+
+
+class Derived(Frozen):
+    """A score worked out from those of several tests."""
+
+    value: float | None
+    """None where a time limit leaves it unknown."""
+    by_model: bool = False
+    implausible: bool = False
+    """So unlikely that the clinician is asked about it before signing."""
+
+
+@dataclass(frozen=True)
+class Derivation:
+    key: str
+    """Its name in stored findings and in the table of visits."""
+    label: str
+    form: str
+    """Words a value, such as `{:.0f}%`."""
+    derive: Callable[[Mapping[str, Score]], Derived | None]
+    """From the visit's scores by task; None if they do not suffice."""
+    doubt: str = ""
+    """What an implausible value suggests."""
 
 
 class Measure(Frozen):
@@ -81,9 +145,44 @@ class Task:
     stimulus: Callable[[Point, bool], Stimulus] | None = None
     """Lays the stimulus on a page of the given size in mm, for a left-hander if true."""
     shape_measures: Callable[[Drawing], Measured] | None = None
+    """For a test that no reader reads: a reader's measures are in its `Reading`."""
     practice: str | None = None
     """The unscored task that comes just before this one."""
     time_limit_s: int | None = None
     recall_of: str | None = None
     """For a recall: the task from whose end the delay is counted."""
     delay_s: int = 0
+    part_times: "Callable[[Ink, Reading], tuple[Measure, ...]] | None" = None
+    """Pen times tied to the parts that a reader found."""
+    score_words: Callable[[Score], list[str]] = lambda _: []
+    """What is said of a score besides its total."""
+    derivations: tuple[Derivation, ...] = ()
+    suggestion_caution: str = ""
+    phase: str = ""
+    """For a figure that is scored element by element: "Copy", or which recall."""
+    has_targets: bool = False
+    """Whether it is drawn over printed targets, which a scan shows along with the ink."""
+    file_names: tuple[str, ...] = ()
+    """What a file that holds this drawing may be called, less its suffix. The first is the
+    public three-drawing set's, and is the one that is written."""
+    cleared: Callable[[Ink], Ink] = lambda ink: ink
+    """The ink less whatever no model of this test should see."""
+
+    @property
+    def scored(self) -> bool:
+        """False for a practice."""
+        return bool(self.rubric)
+
+    def image(self, ink: Ink, frame: "Frame | None" = None) -> "Canonical":
+        """What a model of this test sees, in training and in the clinic."""
+        from mcidesk.ink.canonical import CANONICAL, canonical  # keeps OpenCV out of start-up
+
+        return canonical(self.cleared(ink), frame or CANONICAL)
+
+    def score_text(self, score: Score) -> list[str]:
+        """A score in a phrase or two, the chief one first; none if there is nothing to say."""
+        if score.total is not None:
+            total = [f"{score.total:g} / {score.maximum:g}"]
+        else:
+            total = ["Partly scored"] if any(p is not None for p in score.counted.values()) else []
+        return total + self.score_words(score)

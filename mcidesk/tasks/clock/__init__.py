@@ -1,7 +1,9 @@
 """The clock, drawn on command and then optionally copied."""
 
+from dataclasses import replace
+
 from mcidesk.tasks.artwork import to_copy
-from mcidesk.tasks.spec import RubricItem, Task
+from mcidesk.tasks.spec import RubricItem, Score, Task
 
 _RUBRIC = (
     RubricItem(
@@ -32,5 +34,14 @@ _RUBRIC = (
     ),
 )
 
-CLOCK = Task("clock", "Clock", "clock", _RUBRIC)
-CLOCK_COPY = Task("clock_copy", "Clock copy", "clock", _RUBRIC, to_copy("clock"))
+
+def _grade(score: Score) -> list[str]:
+    """With its direction, since an older form of the scale runs the other way."""
+    grade = score.points.get("shulman")
+    return [] if grade is None else [f"Shulman {grade:g} / 5 (5 is best)"]
+
+
+CLOCK = Task("clock", "Clock", "clock", _RUBRIC, score_words=_grade, file_names=("clock",))
+CLOCK_COPY = replace(
+    CLOCK, id="clock_copy", title="Clock copy", stimulus=to_copy("clock"), file_names=()
+)

@@ -18,4 +18,6 @@ def _measure(drawing: Drawing) -> Measured:
     return measure_cube(drawing)
 
 
-CUBE = Task("cube", "Cube", "cube", (_POINT,), to_copy("cube"), _measure)
+CUBE = Task(
+    "cube", "Cube", "cube", (_POINT,), to_copy("cube"), _measure, file_names=("copy", "cube")
+)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from mcidesk.ink.kinematics import without_pauses
 from mcidesk.ink.strokes import Stroke
 from mcidesk.tasks.measures.pen import pen_figure, pen_measures
+from mcidesk.tasks.reading import Reading
 from mcidesk.tasks.spec import Drawing, Measure, Measured, Task
 
 
@@ -15,20 +16,24 @@ def measure(
     pauses_ms: Sequence[tuple[float, float]] = (),
     *,
     imported: bool = False,
+    reading: Reading | None = None,
 ) -> Measured:
     """The task's shape measures, then the pen's. A blank page has none.
 
-    The times of imported ink come from an unknown device and procedure, and are not used.
+    `reading` is the reader's account of this drawing. The times of imported ink come from an
+    unknown device and procedure, and are not used.
     """
+    reading = reading or Reading()
     ink = without_pauses(drawing.ink, pauses_ms)
     pen: tuple[Measure, ...]
     if not ink.strokes:
-        return Measured()
+        return Measured(suggested=reading.suggested)
     if imported or ink.source == "paper":
         ink = replace(ink, strokes=tuple(Stroke(stroke.xy_mm) for stroke in ink.strokes))
         pen = (pen_figure("pen", "Pen measures", None, otherwise="Withheld: imported"),)
     else:
-        pen = pen_measures(ink)
-    shape = task.shape_measures(replace(drawing, ink=ink)) if task.shape_measures else Measured()
+        pen = pen_measures(ink, reading.drawing_in(ink))
+        pen += task.part_times(ink, reading) if task.part_times and reading.parts else ()
+    shape = task.shape_measures(replace(drawing, ink=ink)) if task.shape_measures else reading
     ordered = sorted((*pen, *shape.measures), key=lambda measure: measure.group == "pen")
-    return shape.model_copy(update={"measures": tuple(ordered)})
+    return Measured(measures=tuple(ordered), marks=shape.marks, suggested=shape.suggested)

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 from mcidesk.ink import kinematics
-from mcidesk.ink.strays import without_strays
 from mcidesk.ink.strokes import Ink
 from mcidesk.tasks.measures.figures import figure
 from mcidesk.tasks.spec import Measure
@@ -14,7 +13,8 @@ pen_figure = partial(figure, group="pen")
 UNTIMED = "Withheld: not timed"
 
 
-def pen_measures(ink: Ink) -> tuple[Measure, ...]:
+def pen_measures(ink: Ink, drawn: Ink) -> tuple[Measure, ...]:
+    """`drawn` is the part of the ink that is the drawing, which alone has a size."""
     timing, movement = kinematics.timing(ink), kinematics.movement(ink)
     seconds = [
         ("total_s", "Total time", timing.total_ms if timing else None),
@@ -25,7 +25,7 @@ def pen_measures(ink: Ink) -> tuple[Measure, ...]:
     mouse = "Withheld: mouse" if ink.source == "mouse" else ""
     coarse = mouse or ("Withheld: timing too coarse" if timing else UNTIMED)
     nominal = "" if ink.calibrated else " (uncalibrated)"
-    width_mm, height_mm = np.ptp(without_strays(ink).points_mm, axis=0)
+    width_mm, height_mm = np.ptp((drawn if drawn.strokes else ink).points_mm, axis=0)
     return (
         *(
             pen_figure(key, label, None if ms is None else ms / 1000, "{:.1f} s", otherwise=UNTIMED)

@@ -1,7 +1,11 @@
 """The short trail, and Trails A and B with their practices."""
 
+import operator
+from collections.abc import Callable, Mapping
+from functools import partial
+
 from mcidesk.tasks.artwork import to_draw_on
-from mcidesk.tasks.spec import Drawing, Measured, RubricItem, Task
+from mcidesk.tasks.spec import Derivation, Derived, Drawing, Measured, RubricItem, Score, Task
 
 _POINT = RubricItem(
     key="trail",
@@ -15,8 +19,11 @@ _TIME_AND_ERRORS = (
         label="Time (s)",
         hint="To the last target, corrections included.",
         in_total=False,
+        unit="seconds",
     ),
-    RubricItem(key="errors", label="Errors", hint="Lines to a wrong target.", in_total=False),
+    RubricItem(
+        key="errors", label="Errors", hint="Lines to a wrong target.", in_total=False, unit="count"
+    ),
 )
 
 
@@ -32,7 +39,35 @@ def _measure_long(drawing: Drawing) -> Measured:
     return measure_long_trail(drawing)
 
 
-def _with_practice(task_id: str, title: str, time_limit_s: int) -> tuple[Task, Task]:
+def _time_and_errors(score: Score) -> list[str]:
+    errors = score.points.get("errors")
+    counted = [] if errors is None else [f"{errors:g} error{'' if errors == 1 else 's'}"]
+    if score.time_s is not None:
+        return [f"{score.time_s:.0f} s{' (time limit)' if score.cut_off_s else ''}", *counted]
+    if score.cut_off_s:
+        return [f"Stopped at the {score.cut_off_s} s limit", *counted]
+    return ["No time recorded", *counted] if counted else []
+
+
+def _contrast(
+    compare: Callable[[float, float], float], scores: Mapping[str, Score]
+) -> Derived | None:
+    """A time cut off by the limit is only a bound, and so is anything worked out from it."""
+    a, b = scores.get(TRAIL_A.id), scores[TRAIL_B.id]
+    if a is None or not a.time_s or not b.time_s:
+        return None
+    return Derived(value=None if a.cut_off_s or b.cut_off_s else compare(b.time_s, a.time_s))
+
+
+_CONTRASTS = (
+    Derivation("trails_b_minus_a_s", "Trails B − A", "{:.0f} s", partial(_contrast, operator.sub)),
+    Derivation("trails_b_over_a", "Trails B / A", "{:.1f}", partial(_contrast, operator.truediv)),
+)
+
+
+def _with_practice(
+    task_id: str, title: str, time_limit_s: int, derivations: tuple[Derivation, ...] = ()
+) -> tuple[Task, Task]:
     practice_id = f"{task_id}_practice"
     practice = Task(practice_id, f"{title} practice", "practice", stimulus=to_draw_on(practice_id))
     test = Task(
@@ -44,10 +79,22 @@ def _with_practice(task_id: str, title: str, time_limit_s: int) -> tuple[Task, T
         _measure_long,
         practice=practice_id,
         time_limit_s=time_limit_s,
+        score_words=_time_and_errors,
+        derivations=derivations,
+        has_targets=True,
     )
     return practice, test
 
 
-TRAIL = Task("trail", "Short trail", "trail", (_POINT,), to_draw_on("trail"), _measure)
+TRAIL = Task(
+    "trail",
+    "Short trail",
+    "trail",
+    (_POINT,),
+    to_draw_on("trail"),
+    _measure,
+    has_targets=True,
+    file_names=("trail",),
+)
 TRAIL_A_PRACTICE, TRAIL_A = _with_practice("trail_a", "Trail A", 150)
-TRAIL_B_PRACTICE, TRAIL_B = _with_practice("trail_b", "Trail B", 300)
+TRAIL_B_PRACTICE, TRAIL_B = _with_practice("trail_b", "Trail B", 300, _CONTRASTS)

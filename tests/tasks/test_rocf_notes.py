@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from mcidesk.ink.strokes import Ink, Stroke
 from mcidesk.paper.reading import read_drawing
-from mcidesk.scoring.rocf_notes import without_notes
 from mcidesk.scoring.rocf_outlines import REFERENCE
+from mcidesk.tasks.rocf_notes import without_notes
 from trainer.synthetic.hand import Hand, Pen
 from trainer.synthetic.numerals import write_number
 
