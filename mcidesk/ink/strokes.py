@@ -1,7 +1,7 @@
 """Raw ink: the record from which every image, measure and score is derived."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace, fields
 from typing import Literal
 
 import numpy as np
@@ -82,3 +82,14 @@ class Ink:
             return (0.0, 0.0, *self.page_mm)
         (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
         return (float(left), float(top), float(right), float(bottom))
+
+    def turned(self, degrees: float) -> "Ink":
+        """Clockwise about the page's top left corner."""
+        turn = turning(degrees)
+        return replace(self, strokes=tuple(replace(s, xy_mm=s.xy_mm @ turn) for s in self.strokes))
+
+
+def turning(degrees: float) -> Floats:
+    """Multiply points by this to turn them clockwise."""
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.array([[cos, sin], [-sin, cos]])

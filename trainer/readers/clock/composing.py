@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
-from mcidesk.ink.strokes import Floats
+from mcidesk.ink.strokes import Floats, turning
 from mcidesk.tasks.clock.parts import Owner, Script
-from trainer.readers.clock.lettering import Lettering, some_time, some_words, turning
+from trainer.readers.clock.lettering import Lettering, some_time, some_words
 from trainer.readers.clock.numbering import Numbering, plan_numbering
 from trainer.readers.clock.pointers import draw_hand, draw_hub, scribble, wavering
 from trainer.readers.handwriting import Handwriting

@@ -10,12 +10,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from mcidesk.ink.canonical import Frame, draw_lines
-from mcidesk.ink.strokes import Floats
+from mcidesk.ink.strokes import Floats, turning
 from mcidesk.paper.trace import centre_lines
 from mcidesk.scoring.clock_maps import DETAILS, TURNS
 from mcidesk.tasks.clock.parts import OWNERS, SCRIPTS
 from trainer.readers.clock.composing import Composed
-from trainer.readers.clock.lettering import turning
 
 FRAME = Frame(size_px=(224, 224), box_px=(5, 5, 218, 218), line_px=1.5)
 _SIDE_PX = FRAME.size_px[0]

@@ -6,7 +6,6 @@ from string import ascii_letters
 import numpy as np
 from numpy.random import Generator
 
-from mcidesk.ink.strokes import Floats
 from mcidesk.tasks.clock.parts import Script
 from trainer.readers.handwriting import (
     Glyph,
@@ -24,12 +23,6 @@ _ROMAN_LINES = {
     "V": [[(-0.3, -0.5), (0, 0.5), (0.3, -0.5)]],
     "X": [[(-0.3, -0.5), (0.3, 0.5)], [(0.3, -0.5), (-0.3, 0.5)]],
 }
-
-
-def turning(degrees: float) -> Floats:
-    """Multiply points by this to turn them clockwise."""
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return np.array([[cos, sin], [-sin, cos]])
 
 
 @dataclass(frozen=True, eq=False)
