@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -11,6 +12,7 @@ _GRID_MS = 5.0
 _SMOOTHING_MS = 25.0
 """A Gaussian that halves the power at 5 Hz: most tremor passes, and a digitiser's steps do not."""
 _LONGEST_INTERVAL_MS = 25.0
+_LONGEST_BURST_MS = 40.0
 _SHORTEST_MOVEMENT_MS = 120.0
 _LONGEST_MOVEMENT_MS = 600_000.0
 _LEAST_SHARE = 0.7
@@ -69,11 +71,11 @@ def timing(ink: Ink) -> Timing | None:
     return Timing(starts[0], (ends - starts).sum(), (starts[1:] - ends[:-1]).sum())
 
 
-def movement(ink: Ink) -> Movement | None:
+def movement(ink: Ink, *, spread_ties: bool = True) -> Movement | None:
     """Needs a pen that is sampled at 40 Hz or more: a mouse's path is bent by acceleration."""
     if ink.source != "pen":
         return None
-    timed = [(s, times) for s in ink.strokes if (times := _sample_times_ms(s)) is not None]
+    timed = [(s, t) for s in ink.strokes if (t := _sample_times_ms(s, spread_ties)) is not None]
     sound_mm = sum(stroke.length_mm for stroke, _ in timed)
     if sound_mm <= _LEAST_SHARE * sum(stroke.length_mm for stroke in ink.strokes):
         return None
@@ -102,21 +104,38 @@ def mean_pressure(ink: Ink) -> float | None:
     return float(values.mean()) if len(np.unique(values)) >= _LEAST_PRESSURE_LEVELS else None
 
 
-def _sample_times_ms(stroke: Stroke) -> Floats | None:
+def _sample_times_ms(stroke: Stroke, spread_ties: bool = True) -> Floats | None:
     """The device's own stamps if they are fine and agree with ours, which arrive in bursts."""
     if stroke.t_ms is None:
         return None
     duration_ms = stroke.t_ms[-1] - stroke.t_ms[0]
     if not _SHORTEST_MOVEMENT_MS <= duration_ms <= _LONGEST_MOVEMENT_MS:
         return None
-    for times in (stroke.event_ms, stroke.t_ms):
-        if times is None or not abs(times[-1] - times[0] - duration_ms) < _CLOCKS_AGREE_MS:
-            continue
+    clocks = [
+        times
+        for times in (stroke.event_ms, stroke.t_ms)
+        if times is not None
+        and abs(times[-1] - times[0] - duration_ms) < _CLOCKS_AGREE_MS
+        and (np.diff(times) >= 0).all()
+    ]
+    for times in chain(clocks, map(_spread, clocks) if spread_ties else ()):
         intervals = np.diff(times)
-        sound = (intervals >= 1) & (intervals <= _LONGEST_INTERVAL_MS)
-        if (intervals >= 0).all() and sound.mean() >= _LEAST_SHARE:
+        if ((intervals >= 1) & (intervals <= _LONGEST_INTERVAL_MS)).mean() >= _LEAST_SHARE:
             return times
     return None
+
+
+def _spread(times_ms: Floats) -> Floats:
+    """Windows hands over several samples at once, all with the time of the last of them."""
+    lasts = np.flatnonzero(np.diff(times_ms, append=np.inf) >= 1)
+    bursts_ms = np.diff(times_ms[lasts])
+    if not len(bursts_ms) or np.quantile(bursts_ms, _LEAST_SHARE) > _LONGEST_BURST_MS:
+        return times_ms
+    samples = np.arange(len(times_ms))
+    usual_ms = bursts_ms.sum() / (lasts[-1] - lasts[0])
+    # The first burst has none before it to be spread back to.
+    earlier_ms = usual_ms * (lasts[0] - samples).clip(0)
+    return np.interp(samples, lasts, times_ms[lasts]) - earlier_ms
 
 
 def _speeds_mm_s(xy_mm: Floats, times_ms: Floats) -> Floats:

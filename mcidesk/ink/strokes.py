@@ -1,7 +1,7 @@
 """Raw ink: the record from which every image, measure and score is derived."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace, fields
+from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 import numpy as np
@@ -37,6 +37,10 @@ class Stroke:
     @property
     def length_mm(self) -> float:
         return float(np.hypot(*np.diff(self.xy_mm, axis=0).T).sum())
+
+    def after(self, samples: int) -> "Stroke":
+        """Without its first samples."""
+        return Stroke(*(None if each is None else each[samples:] for each in vars(self).values()))
 
 
 def joined(parts: Sequence[Stroke]) -> Stroke:

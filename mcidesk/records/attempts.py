@@ -9,14 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.strokes import Ink, Source, Stroke
-from mcidesk.records import samples
+from mcidesk.ink.strokes import Source, Stroke
+from mcidesk.records import samples, transitions
 from mcidesk.records.database import Database
-from mcidesk.records.models import Attempt, Visit
+from mcidesk.records.models import Attempt, Cause, TimeEvent, Uptime, Visit
 from mcidesk.records.versions import Versions
 from mcidesk.tasks.spec import Drawing
-
-_NO_PAGE = Drawing(Ink((), (297.0, 210.0)))
 
 
 class Attempts:
@@ -38,12 +36,12 @@ class Attempts:
         delay_s: float | None = None,
         planned_delay_s: int | None = None,
         time_limit_s: int | None = None,
+        time_events: tuple[TimeEvent, ...] = (),
     ) -> Attempt:
         """Open an attempt on a page: its size, device and stimulus, and any ink already on it."""
         with self._db.transaction():
             visit = self._versions.unsigned(visit_id)
-            if visit.attempt(task):
-                raise Refusal("This test has an attempt already. Repeat it to draw again.")
+            transitions.require_untried(visit, task)
             attempt_id = self._db.insert("INSERT INTO attempts (visit_id) VALUES (?)", (visit_id,))
             attempt = Attempt(
                 id=attempt_id,
@@ -55,6 +53,7 @@ class Attempts:
                 delay_s=delay_s,
                 planned_delay_s=planned_delay_s,
                 time_limit_s=time_limit_s,
+                time_events=time_events,
             )
             begun = visit.model_copy(update={"attempts": (*visit.attempts, attempt)})
             self._versions.write(begun, None)
@@ -62,13 +61,16 @@ class Attempts:
                 self.add_stroke(attempt_id, stroke)
         return attempt.model_copy(update={"ink": page.ink})
 
-    def add_stroke(self, attempt_id: int, stroke: Stroke) -> None:
-        """The stroke is on disk when this returns. After a Refusal it is not: offer it again."""
+    def add_stroke(self, attempt_id: int, stroke: Stroke, *, continues: bool = False) -> None:
+        """The stroke is on disk when this returns. After a Refusal it is not: offer it again.
+
+        With `continues`, it is the next part of the stroke that was added last.
+        """
         with self._db.transaction():
             added = self._db.rows(
                 """INSERT INTO strokes (attempt_id, samples)
                    SELECT id, ? FROM attempts WHERE id = ? AND takes_strokes RETURNING id""",
-                (samples.pack(stroke), attempt_id),
+                (samples.pack(stroke, continues=continues), attempt_id),
             )
         if not added:
             raise Refusal("This attempt has ended, and takes no more ink.")
@@ -81,6 +83,7 @@ class Attempts:
         device: str | None = None,
         calibrated: bool | None = None,
         pauses_ms: Sequence[tuple[float, float]] | None = None,
+        time_events: Sequence[TimeEvent] | None = None,
         note: str | None = None,
     ) -> None:
         """Change what is given, such as the device, once the first stroke has shown it."""
@@ -98,33 +101,43 @@ class Attempts:
                 None if note in (None, attempt.note) else "attempt_note_changed",
                 ink=ink,
                 pauses_ms=attempt.pauses_ms if pauses_ms is None else pauses_ms,
+                time_events=attempt.time_events if time_events is None else time_events,
                 note=attempt.note if note is None else note,
             )
 
-    def finish(self, attempt_id: int, *, finished_at: datetime | None = None) -> None:
+    def finish(
+        self,
+        attempt_id: int,
+        *,
+        finished_at: datetime | None = None,
+        finished_uptime: Uptime | None = None,
+        finished_ms: float | None = None,
+    ) -> None:
         with self._db.transaction():
             visit, attempt = self._find(attempt_id)
-            if attempt.status != "drawing":
-                raise Refusal("This attempt has ended already.")
-            attempt = attempt.model_copy(update={"finished_at": finished_at})
-            self._end(visit, attempt, "attempt_finished", status="finished")
+            at = finished_at or self._db.clock()
+            ended = transitions.finished(attempt, at, finished_uptime, finished_ms)
+            self._end(visit, ended, "attempt_finished")
 
     def repeat(self, visit_id: int, task: str, reason: str) -> None:
         """Set a test's attempt aside, ink and all, so that another can begin."""
         with self._db.transaction():
             visit = self._versions.unsigned(visit_id)
-            if not (attempt := visit.attempt(task)):
-                raise Refusal("This test has no attempt to repeat.")
-            reasons = "; ".join(filter(None, [attempt.reason, required_reason(reason)]))
-            self._end(visit, attempt, "attempt_set_aside", status="repeated", reason=reasons)
+            attempt = transitions.attempt_to_repeat(visit, task)
+            ended = transitions.repeated(attempt, self._db.clock(), reason)
+            self._end(visit, ended, "attempt_set_aside")
 
-    def not_testable(self, visit_id: int, task: str, reason: str) -> None:
+    def not_testable(
+        self, visit_id: int, task: str, reason: str = "", *, cause: Cause = "other"
+    ) -> Attempt:
         """Record that a test could not be given. Any ink so far is kept, and is not scored."""
         with self._db.transaction():
             attempt = self._versions.unsigned(visit_id).attempt(task)
-            visit, attempt = self._find((attempt or self.begin(visit_id, task, _NO_PAGE)).id)
-            what = "attempt_not_testable"
-            self._end(visit, attempt, what, status="not_testable", reason=required_reason(reason))
+            attempt = attempt or self.begin(visit_id, task, transitions.NO_PAGE)
+            visit, attempt = self._find(attempt.id)
+            ended = transitions.not_testable(attempt, self._db.clock(), cause, reason)
+            self._end(visit, ended, "attempt_not_testable")
+        return ended
 
     def import_drawing(
         self, visit_id: int, task: str, drawing: Drawing, picture: NDArray[np.uint8] | None = None
@@ -141,7 +154,8 @@ class Attempts:
             self._db.rows("UPDATE attempts SET picture_png = ? WHERE id = ?", (png, attempt.id))
             if task not in visit.battery:
                 visit = visit.model_copy(update={"battery": (*visit.battery, task)})
-            self._end(visit, attempt, "attempt_imported", status="finished", imported=True)
+            attempt = attempt.model_copy(update={"imported": True})
+            self._end(visit, transitions.finished(attempt, self._db.clock()), "attempt_imported")
             return self._find(attempt.id)[1].model_copy(update={"ink": drawing.ink})
 
     def picture_png(self, attempt_id: int) -> bytes | None:
@@ -156,15 +170,15 @@ class Attempts:
         visit = self._versions.unsigned(rows[0][0])
         return visit, next(attempt for attempt in visit.attempts if attempt.id == attempt_id)
 
-    def _end(self, visit: Visit, attempt: Attempt, what: str, **changes: object) -> None:
-        self._db.rows("UPDATE attempts SET takes_strokes = 0 WHERE id = ?", (attempt.id,))
-        if "finished" in (attempt.status, changes["status"]):
+    def _end(self, visit: Visit, ended: Attempt, what: str) -> None:
+        self._db.rows("UPDATE attempts SET takes_strokes = 0 WHERE id = ?", (ended.id,))
+        before = visit.attempt(ended.task)
+        if _is_evidence(ended) or (before and _is_evidence(before)):
             self._versions.write_assessment(visit, None)
-        if changes["status"] != "finished":
-            scores = {task: score for task, score in visit.scores.items() if task != attempt.task}
+        if ended.status != "finished":
+            scores = {task: score for task, score in visit.scores.items() if task != ended.task}
             visit = visit.model_copy(update={"scores": scores})
-        finished_at = attempt.finished_at or self._db.clock()
-        self._change(visit, attempt, what, finished_at=finished_at, **changes)
+        self._change(visit, ended, what)
 
     def _change(self, visit: Visit, attempt: Attempt, what: str | None, **changes: object) -> None:
         changed = Attempt.model_validate(dict(attempt) | changes)
@@ -174,10 +188,10 @@ class Attempts:
         )
 
 
-def required_reason(reason: str) -> str:
-    if not reason.strip():
-        raise Refusal("Please give a reason.")
-    return reason.strip()
+def _is_evidence(attempt: Attempt) -> bool:
+    return attempt.status == "finished" or (
+        attempt.status == "not_testable" and attempt.cause == "not_grasped"
+    )
 
 
 def _png(picture: NDArray[np.uint8]) -> bytes:

@@ -16,8 +16,9 @@ Confound = Literal["tremor", "poor_sight", "poor_hearing", "other_hand", "little
 AttemptStatus = Literal["drawing", "finished", "repeated", "not_testable"]
 Cause = Literal["not_grasped", "declined", "physical", "technical", "other"]
 """Why a test could not be given. Only `not_grasped` is evidence about the person's cognition."""
-TimeEvent = Literal["clock_changed", "suspended", "interrupted"]
-"""What befell a test's timing: the computer's clock was set, it slept, or the app was cut off."""
+TimeEvent = Literal["clock_changed", "suspended", "interrupted", "restarted"]
+"""What befell a test's timing: the computer's clock was set; it slept; the app was cut off; or it
+was restarted in a recall's delay, which only its wall clock could then measure."""
 Role = Literal["administrator", "clinician", "assistant"]
 
 LONGEST_TEXT = 200

@@ -2,14 +2,12 @@
 
 from typing import Literal
 
-from pydantic import field_validator
-
 from mcidesk.errors import Refusal
 from mcidesk.frozen import Frozen
 from mcidesk.tasks import site_files
-from mcidesk.tasks.catalog import TASKS
 
 _FOLDER = "instructions"
+_FALLBACK = "en"
 
 
 class Instruction(Frozen):
@@ -43,21 +41,35 @@ class Instructions(Frozen):
     """Who wrote or translated the file; shown to the examiner."""
     phrases: Phrases
     tasks: dict[str, Instruction]
+    untranslated: frozenset[str] = frozenset()
+    """The tests that the file lacks, and that are therefore in English."""
 
-    @field_validator("tasks")
-    @classmethod
-    def _cover_every_task(cls, tasks: dict[str, Instruction]) -> dict[str, Instruction]:
-        if missing := [task for task in TASKS if task not in tasks]:
-            raise ValueError(f"nothing for {', '.join(missing)}")
-        return tasks
+    def gap(self, task: str) -> str:
+        """What the examiner must know of a test that the file lacks; empty for any other."""
+        if task not in self.untranslated:
+            return ""
+        return (
+            f"The file for {self.name} has no instructions for this test, so they are in English. "
+            "Put them to the patient in their own language."
+        )
 
 
 def instructions(language: str) -> Instructions:
+    """A site's file may be older than some test. That one's words are then the shipped ones."""
     if language not in site_files.names(_FOLDER):
         raise Refusal(f"there are no instructions in the language '{language}'")
     own = site_files.site_file(_FOLDER, language)
-    path = own if own.exists() else site_files.shipped_file(_FOLDER, language)
-    return site_files.read(path, Instructions)
+    if not own.exists():
+        return _shipped(language)
+    written = site_files.read(own, Instructions)
+    is_shipped = site_files.shipped_file(_FOLDER, language).exists()
+    spare = _shipped(language if is_shipped else _FALLBACK).tasks
+    untranslated = frozenset(() if is_shipped else spare.keys() - written.tasks.keys())
+    return written.model_copy(update={"tasks": spare | written.tasks, "untranslated": untranslated})
+
+
+def _shipped(language: str) -> Instructions:
+    return site_files.read(site_files.shipped_file(_FOLDER, language), Instructions)
 
 
 def languages() -> dict[str, str]:

@@ -140,7 +140,7 @@ class Window(QWidget):
         if self.workspace is None or self.capture:
             return
         self.workspace.show_place(Place("visit", visit_id, "tests"))
-        self.capture = CapturePage(self.desk.store, visit_id)
+        self.capture = CapturePage(self.desk.door, visit_id)
         self.capture.drawn.connect(self.desk.assessor.prepare)
         self.capture.patient.finish.activated.connect(self._prepare_open_drawing)
         self.capture.left.connect(lambda: self._end_tests(Place("visit", visit_id, "tests")))

@@ -1,12 +1,11 @@
 """How a site gives its tests, and from that, which test is due when."""
 
-from datetime import datetime
-
 from pydantic import Field, NonNegativeInt
 
 from mcidesk.records.models import Setting, Visit
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.practice import PRACTICE
+from mcidesk.workflow.clocks import Elapsed, Moment, elapsed
 
 
 class Protocol(Setting):
@@ -22,8 +21,8 @@ class Protocol(Setting):
     def delay_s(self, task: str) -> int:
         return self.delays_s.get(task, TASKS[task].delay_s)
 
-    def time_limit_s(self, task: str) -> int | None:
-        return self.time_limits_s.get(task, TASKS[task].time_limit_s) or None
+    def time_limit_s(self, task: str) -> int:
+        return self.time_limits_s.get(task, TASKS[task].time_limit_s or 0)
 
 
 def steps(visit: Visit, protocol: Protocol) -> list[str]:
@@ -40,27 +39,17 @@ def steps(visit: Visit, protocol: Protocol) -> list[str]:
     return order
 
 
-def since_copy_s(visit: Visit, task: str, now: datetime) -> float | None:
-    """For a recall, the time since its copy ended, by the wall clock, which outlasts a restart.
-
-    None where that is unknown: there is no finished copy, or it was drawn on paper.
-    """
+def since_copy(visit: Visit, task: str, now: Moment) -> Elapsed:
+    """For a recall, the time since its copy ended: unknown if that was on paper, or is not done."""
     copy = visit.attempt(TASKS[task].recall_of or "")
     if copy is None or copy.status != "finished" or copy.imported or copy.finished_at is None:
-        return None
-    # By time stamps, because subtracting times in one zone ignores a change to summer time.
-    elapsed_s = now.timestamp() - copy.finished_at.timestamp()
-    return elapsed_s if elapsed_s >= 0 else None
+        return Elapsed(None)
+    return elapsed(Moment(copy.finished_at, copy.finished_uptime), now)
 
 
-def wait_s(visit: Visit, task: str, protocol: Protocol, now: datetime) -> float:
+def wait_s(visit: Visit, task: str, protocol: Protocol, now: Moment) -> float:
     """Until a test is due: 0 for all but a recall whose delay is still running."""
-    elapsed_s = since_copy_s(visit, task, now)
+    elapsed_s = since_copy(visit, task, now).s
     if elapsed_s is None or visit.attempt(task):
         return 0.0
     return max(0.0, protocol.delay_s(task) - elapsed_s)
-
-
-def next_wait_s(visit: Visit, protocol: Protocol, now: datetime) -> float:
-    """Until any of a visit's remaining tests is due."""
-    return min((wait_s(visit, task, protocol, now) for task in visit.remaining()), default=0.0)

@@ -1,11 +1,12 @@
 """Starting visits and giving their tests."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from mcidesk.records.models import Visit
+from mcidesk.records.models import Cause, Visit
 from mcidesk.workflow.area import Area
-from mcidesk.workflow.waiting import Waiting, waiting_visits
+from mcidesk.workflow.sitting import Sitting
+from mcidesk.workflow.waiting import Waiting, waiting, waiting_visits
 
 
 class Sittings(Area):
@@ -17,6 +18,21 @@ class Sittings(Area):
         return self._store.visits.start(
             patient_id, battery, examiner=examiner, started_at=started_at
         )
+
+    def open(self, visit_id: int, saved: Callable[[], object] = lambda: None) -> Sitting:
+        """`saved` is called, on the saving thread, whenever saving has caught up or failed."""
+        return Sitting(self._store, visit_id, saved)
+
+    def repeat(self, visit_id: int, task: str, reason: str) -> None:
+        """Outside a sitting: set a test's attempt aside, so that the test is due again."""
+        self._store.attempts.repeat(visit_id, task, reason)
+
+    def not_testable(self, visit_id: int, task: str, cause: Cause, reason: str = "") -> None:
+        """Outside a sitting, as for a test that was tried on paper."""
+        self._store.attempts.not_testable(visit_id, task, reason, cause=cause)
+
+    def wait_of(self, visit: Visit) -> Waiting | None:
+        return waiting(self._store, visit)
 
     def waiting(self) -> list[Waiting]:
         return waiting_visits(self._store)

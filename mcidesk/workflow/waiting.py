@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mcidesk.records.models import Visit
 from mcidesk.records.store import Store
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.workflow import protocol
+from mcidesk.workflow import clocks, protocol
 from mcidesk.workflow.protocol import Protocol
 
 _SAME_SITTING_S = 6 * 3600
@@ -46,9 +46,9 @@ def waiting_visits(store: Store) -> list[Waiting]:
 def waiting(store: Store, visit: Visit) -> Waiting | None:
     if visit.signature or not visit.remaining():
         return None
-    rules, now = store.settings.get(Protocol), store.now()
+    rules, now = store.settings.get(Protocol), clocks.moment(store.now())
     task = min(visit.remaining(), key=lambda task: protocol.wait_s(visit, task, rules, now))
-    since_s = protocol.since_copy_s(visit, task, now)
+    since_s = protocol.since_copy(visit, task, now).s
     if since_s is None or since_s > _SAME_SITTING_S or visit.attempt(task):
         return Waiting(visit, None)
     return Waiting(visit, rules.delay_s(task) - since_s)

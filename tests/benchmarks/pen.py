@@ -52,7 +52,7 @@ def latencies_ms(samples=100_000, size_px=(1920, 918), store=None, clock=time.pe
         patient = store.patients.add(Patient(name="Benchmark"))
         sitting = Sitting(store, store.visits.start(patient.id, ["clock"]).id)
         sitting.begin("clock", tuple(page_mm))
-        canvas.stroke_finished.connect(lambda s, d: sitting.add_stroke(s, d.source, d.name))
+        canvas.stroke_finished.connect(lambda *stroke: sitting.add_stroke(*stroke))
     turns = np.arange(samples)[:, None] * [0.0031, 0.0047]
     taken_s = []
     for index, point in enumerate((page_mm / 2 * (1 + 0.9 * np.sin(turns))).tolist()):

@@ -59,6 +59,20 @@ def test_slow_or_bunched_sampling_withholds_movement_but_not_times():
         assert kinematics.timing(ink).on_page_ms == 4000
 
 
+@pytest.mark.parametrize("rate_hz", [133, 240, 360])
+@pytest.mark.parametrize("burst_ms", [15.625, 1000 / 60, 1000 / 30])
+@pytest.mark.parametrize(("surges_hz", "peaks"), [(0, 1), (2, 8)])
+def test_samples_that_come_in_bursts_with_one_stamp_keep_their_speed(
+    rate_hz, burst_ms, surges_hz, peaks
+):
+    stroke = surging(rate_hz, surges_hz)
+    stamps = np.ceil(stroke.t_ms / burst_ms) * burst_ms
+    arrived = stamps + 0.05 * (np.arange(len(stamps)) - np.searchsorted(stamps, stamps))
+    movement = kinematics.movement(ink_of(replace(stroke, t_ms=arrived, event_ms=stamps.round())))
+    assert movement.speed_mm_s == pytest.approx(40, rel=0.01)
+    assert movement.peaks_per_100_mm * 1.6 == pytest.approx(peaks)
+
+
 def test_a_stopped_clock_withholds_times():
     assert kinematics.timing(ink_of(replace(surging(), t_ms=np.zeros(801)))) is None
 

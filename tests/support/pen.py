@@ -1,5 +1,6 @@
 """Pens, mice and palms that send real Qt events to a widget."""
 
+import math
 from dataclasses import replace
 from functools import cache
 
@@ -42,7 +43,8 @@ def send(widget, kind, spot, *, device=STYLUS, stamp_ms=0, pressure=0.5, tilt=(0
     if device in (MOUSE, SKIN):
         event = QMouseEvent(_AS_MOUSE[kind], spot, on_screen, button, buttons, _NO_KEYS, device)
     else:
-        pressure = 0.0 if kind == RELEASE and not buttons else pressure
+        if kind == RELEASE and not buttons:
+            pressure = state.get("still_pressing", 0.0)
         event = QTabletEvent(
             kind, device, spot, on_screen, pressure, *tilt, 0, 0, 0, _NO_KEYS, button, buttons
         )
@@ -72,15 +74,17 @@ def tap(widget, device=STYLUS):
 
 class Hand:
     """Sends events at points in millimetres. It takes over the canvas's clock, so tests need not
-    wait: time moves on by `after_ms` with each event."""
+    wait: time moves on with each event by `after_ms`, or by as long as a quick hand needs."""
 
     def __init__(self, canvas):
         self.canvas = canvas
         self.now_ms = canvas.clock_ms()
+        self._at_mm = None
         canvas.clock_ms = lambda: self.now_ms
 
-    def send(self, kind, x_mm, y_mm, *, after_ms=5.0, **details):
-        self.now_ms += after_ms
+    def send(self, kind, x_mm, y_mm, *, after_ms=None, **details):
+        way_mm, self._at_mm = math.dist(self._at_mm or (x_mm, y_mm), (x_mm, y_mm)), (x_mm, y_mm)
+        self.now_ms += max(5.0, way_mm / 2) if after_ms is None else after_ms
         details.setdefault("stamp_ms", self.now_ms)
         return send(self.canvas, kind, self.canvas.to_px().map(QPointF(x_mm, y_mm)), **details)
 
@@ -99,7 +103,7 @@ def draw(canvas, ink, *, device=STYLUS, fit=False):
     previous_ms = None
     for stroke in ink.strokes:
         for index, point in enumerate(stroke.xy_mm.tolist()):
-            after_ms = 5.0 if index else 200.0
+            after_ms = None if index else 200.0
             if stroke.t_ms is not None:
                 t_ms = float(stroke.t_ms[index])
                 after_ms, previous_ms = (0 if previous_ms is None else t_ms - previous_ms), t_ms

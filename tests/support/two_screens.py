@@ -14,6 +14,7 @@ from mcidesk.records.models import Patient
 from mcidesk.records.store import Store
 from mcidesk.ui import theme
 from mcidesk.ui.capture.page import CapturePage
+from mcidesk.workflow.door import Door
 from tests.support import pen
 
 PASSPHRASE = "a passphrase for two screens"
@@ -28,14 +29,14 @@ if __name__ == "__main__":
     store = Store.at()
     store.create(PASSPHRASE)
     visit = store.visits.start(store.patients.add(Patient(name="Made Up")).id, ["clock"])
-    page = CapturePage(store, visit.id)
+    page = CapturePage(Door(store), visit.id)
     page.show()
     page.examiner.skip.click()
     page.examiner.go.click()
     app.processEvents()
     canvas = page.patient.canvas
     for kind, x in ((pen.PRESS, 0), (pen.MOVE, canvas.width()), (pen.RELEASE, canvas.width())):
-        pen.send(canvas, kind, QPointF(x, canvas.height()))
+        pen.send(canvas, kind, QPointF(x, canvas.height()), stamp_ms=x)
     while page.sitting.outbox.unsaved:
         time.sleep(0.01)
     seen = {

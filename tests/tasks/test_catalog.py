@@ -151,9 +151,17 @@ def test_a_site_can_add_a_language_and_hears_what_is_wrong_with_it(home):
     site_file(home, "instructions", "fr", own, "cp1252")
     with pytest.raises(Refusal, match="not saved as UTF-8"):
         instructions("fr")
-    del own["tasks"]["cube"]
-    site_file(home, "instructions", "fr", own)
-    with pytest.raises(Refusal, match="nothing for cube"):
-        instructions("fr")
     with pytest.raises(Refusal, match="no instructions"):
         instructions("../fr")
+
+
+@pytest.mark.parametrize(("code", "spare", "warned"), [("fr", "en", True), ("es", "es", False)])
+def test_a_sites_language_file_that_lacks_a_test_still_serves_the_others(home, code, spare, warned):
+    shipped_cube = instructions(spare).tasks["cube"]
+    own = json.loads(site_files.shipped_file("instructions", "en").read_bytes())
+    own["tasks"]["clock"]["say"] = "Our own words"
+    del own["tasks"]["cube"]
+    site_file(home, "instructions", code, own)
+    given = instructions(code)
+    assert given.tasks["clock"].say == "Our own words" and not given.gap("clock")
+    assert given.tasks["cube"] == shipped_cube and bool(given.gap("cube")) == warned

@@ -43,12 +43,12 @@ class SettingsPage(Page):
         if self.tab == "pen":
             from mcidesk.ui.capture.pen_check import PenCheckPage
 
-            self._body.addLayout(column(PenCheckPage(self.store), margin=theme.MARGIN_PX))
+            self._body.addLayout(column(PenCheckPage(self.door), margin=theme.MARGIN_PX))
             return
         if self.tab == "security":
             content: QWidget = Security(self.desk)
         elif self.tab == "tests":
-            protocol = Card("Giving the tests", ProtocolPanel(self.store))
+            protocol = Card("Giving the tests", ProtocolPanel(self.door))
             cards = row((protocol, 2), (self._scoring(), 1))
             content = holder(column(ModelStatus(self.desk.assessor), cards))
         else:

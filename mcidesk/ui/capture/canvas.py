@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QHideEvent,
     QMouseEvent,
@@ -19,7 +19,7 @@ from mcidesk.ink.strokes import Stroke
 from mcidesk.ui import painting, theme
 from mcidesk.ui.capture import pen_events
 from mcidesk.ui.capture.page_view import PageView
-from mcidesk.workflow.recorder import Device, Recorder, Sample
+from mcidesk.workflow.recorder import LIFTED_MS, Device, Recorder, Sample
 
 _CURSOR_PX = 5.0
 _ATTENTION_LOST = (QEvent.Type.FocusOut, QEvent.Type.WindowDeactivate, QEvent.Type.Hide)
@@ -40,6 +40,8 @@ class Canvas(PageView):
         self.clock_ms: Callable[[], float] = lambda: time.perf_counter() * 1000
         self.recorder = Recorder(self)
         self._cursor: QPointF | None = None
+        self._settler = QTimer(self, interval=round(2 * LIFTED_MS), singleShot=True)
+        self._settler.timeout.connect(self._settle)
         self._proximity = _ProximityWatch(self)
         self.setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
         self.setAttribute(Qt.WidgetAttribute.WA_TabletTracking)
@@ -91,6 +93,7 @@ class Canvas(PageView):
             self.recorder.press(device, sample)
         elif kind == QEvent.Type.TabletRelease and not touching:
             self.recorder.release(device, sample)
+            self._settler.start()
         else:
             self.recorder.move(device, sample, touching=touching)
         self._move_cursor(None if self.recorder.drawing else event.position())
@@ -124,6 +127,9 @@ class Canvas(PageView):
                 painter.setPen(painting.pen(theme.MUTED, 1.5))
                 painter.drawEllipse(self._cursor, _CURSOR_PX, _CURSOR_PX)
                 painter.drawPoint(self._cursor)
+
+    def _settle(self) -> None:
+        self.recorder.settle()
 
     def _sample(self, event: QSinglePointEvent, *readings: float) -> Sample:
         spot = self.to_px().inverted()[0].map(event.position())

@@ -6,12 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from mcidesk.reports.summary import duration_text
+from mcidesk.records.models import Attempt
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.instructions import Instructions
 from mcidesk.ui import theme
 from mcidesk.ui.capture.page_view import PageView
 from mcidesk.ui.capture.screens import ScreenChoice
+from mcidesk.ui.capture.untestable import CAUSES
 from mcidesk.ui.widgets import (
     STRETCH,
     Banner,
@@ -32,12 +33,19 @@ _STATUS_WORDS = {"drawing": "Under way", "finished": "Done", "not_testable": "No
 _STATUS_SIGNS = {"drawing": "●", "finished": "✓", "not_testable": "–"}
 _CONCEALED = "Later test"
 _SIDE_PX = 268
-_LATE_S = 600
+_STOPPED = {
+    "suspended": "The computer slept or hung, so the test was paused. That time is left out.",
+    "interrupted": "The app was cut off during this test, so its time may be a little short.",
+}
 
 
 def clock_text(seconds: float) -> str:
     minutes, rest = divmod(int(seconds), 60)
     return f"{minutes}:{rest:02}"
+
+
+def _is_blank(attempt: Attempt) -> bool:
+    return attempt.status == "finished" and not attempt.ink.strokes
 
 
 class ExaminerView(QWidget):
@@ -140,7 +148,9 @@ class ExaminerView(QWidget):
         self.finish.setVisible(is_open)
         self.skip.setVisible(practice and attempt is None)
         self.repeat.setVisible(attempt is not None)
-        self.not_testable.setVisible(not practice and (is_open or attempt is None))
+        self.not_testable.setVisible(
+            not practice and (is_open or attempt is None or _is_blank(attempt))
+        )
         self.steps.setEnabled(sitting.open is None)
         self.screen_choice.setEnabled(not sitting.running)
         self.show_time(task)
@@ -156,7 +166,7 @@ class ExaminerView(QWidget):
             seconds, caption = None, _STATUS_WORDS[attempt.status]
         elif (wait_s := sitting.wait_s(task)) > 0:
             seconds, caption = math.ceil(wait_s), "until this test is due"
-        elif (since_s := sitting.since_copy_s(task)) is not None:
+        elif (since_s := sitting.since_copy(task).s) is not None:
             seconds, caption = since_s, "since the copy: due now"
         self.timer.setText("–" if seconds is None else clock_text(seconds))
         self.timer_caption.setText(caption)
@@ -194,7 +204,15 @@ class ExaminerView(QWidget):
     def _guidance(self, task: str, shared: bool) -> tuple[str, str]:
         attempt = self._sitting.visit.attempt(task)
         if attempt and attempt.status == "not_testable":
-            return "Could not be tested", attempt.reason
+            causes = (CAUSES[attempt.cause] if attempt.cause else "", attempt.reason)
+            return "Could not be tested", "\n".join(filter(None, causes))
+        if attempt and _is_blank(attempt) and TASKS[task].rubric:
+            return (
+                "The page was left blank",
+                "If the patient was given the test and drew nothing, choose Continue: that counts "
+                "as a result. If the pen failed or something else stood in the way, choose "
+                "Repeat or Not testable.",
+            )
         if attempt and attempt.status == "finished":
             return "This test is done", "To give it again, choose Repeat. This attempt is kept."
         if attempt and self._sitting.running:
@@ -230,11 +248,17 @@ class ExaminerView(QWidget):
                 "This is a mouse, or a pen that acts as one, so there is no pressure. "
                 "On Windows, turn on Windows Ink in the tablet's settings."
             )
+        if attempt and attempt.status == "drawing" and not self._sitting.running:
+            return " ".join(_STOPPED[each] for each in attempt.time_events if each in _STOPPED)
         if copy and not attempt and copy not in visit.remaining():
-            since_s = self._sitting.since_copy_s(task)
-            if since_s is None:
+            since = self._sitting.since_copy(task)
+            if since.s is None and since.events:
+                return (
+                    "The computer was restarted and its clock set back, so the delay is unknown. "
+                    "Go by your own watch, and put the delay in the notes."
+                )
+            if since.s is None:
                 return "No copy was timed in this visit, so the delay cannot be recorded."
-            if since_s > self._sitting.protocol.delay_s(task) + _LATE_S:
-                ago = duration_text(since_s // 60 * 60)
-                return f"The copy ended {ago} ago. The real delay is recorded."
-        return ""
+            if self._sitting.is_late(task):
+                return "This recall is late. Its real delay is listed as a limit on validity."
+        return self._instructions.gap(task)

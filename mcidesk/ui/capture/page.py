@@ -1,7 +1,6 @@
 """Running a sitting on one screen or two."""
 
 import math
-from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QScreen, QShowEvent
@@ -9,17 +8,17 @@ from PySide6.QtWidgets import QApplication, QListWidgetItem, QWidget
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Stroke
-from mcidesk.records.store import Store
+from mcidesk.records.models import Cause
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.instructions import instructions
 from mcidesk.ui import background, dialogs, painting
-from mcidesk.ui.capture import patient_view, screens
+from mcidesk.ui.capture import patient_view, screens, untestable
 from mcidesk.ui.capture.examiner_view import ExaminerView, clock_text
 from mcidesk.ui.capture.patient_view import PatientView
 from mcidesk.ui.capture.screens import Screens
 from mcidesk.ui.widgets import column
+from mcidesk.workflow.door import Door
 from mcidesk.workflow.recorder import Device
-from mcidesk.workflow.sitting import Sitting
 
 _TICK_MS = 100
 _RETRY_MS = 3000
@@ -35,19 +34,18 @@ class CapturePage(QWidget):
     """Every test is done and saved, and the patient no longer has the examiner's screen."""
     left = Signal()
 
-    def __init__(self, store: Store, visit_id: int, parent: QWidget | None = None) -> None:
+    def __init__(self, door: Door, visit_id: int, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._store = store
-        self.sitting = Sitting(store, visit_id, background.relay(self, self._saving_stopped))
+        self.sitting = door.sittings.open(visit_id, background.relay(self, self._saving_stopped))
         person = self.sitting.visit.patient
         self._instructions = instructions(person.language)
-        self._screens = store.settings.get(Screens)
+        self._screens = door.settings.get(Screens)
         self._task = (self.sitting.remaining() or self.sitting.steps())[0]
         self._notes = {
             a.task: a.note for a in self.sitting.visit.attempts if a.status != "repeated"
         }
         self._was_waiting = False
-        self._writing = False
+        self._staying = False
         self._ended = False
         self.examiner = ExaminerView(self.sitting, self._instructions)
         self.patient = PatientView(self, self._instructions.phrases, person.hand == "left")
@@ -130,7 +128,7 @@ class CapturePage(QWidget):
 
     def _screen_chosen(self) -> None:
         self._screens = self.examiner.screen_choice.applied_to(self._screens)
-        self.sitting.outbox.put(partial(self._store.settings.put, self._screens))
+        self.sitting.keep_setting(self._screens)
         self.patient.hide()
         self._rest(self._instructions.phrases.wait)
         self._refresh()
@@ -146,7 +144,7 @@ class CapturePage(QWidget):
 
     def _choose(self, task: str) -> None:
         self._save_note()
-        self._task, self._writing = task, False
+        self._task, self._staying = task, False
         self.examiner.note.setPlainText(self._notes.get(task, ""))
         if attempt := self.sitting.open:
             self.examiner.live.show_page(attempt.drawing)
@@ -157,7 +155,11 @@ class CapturePage(QWidget):
         self.examiner.show_step(self._task, shared=self._shared())
 
     def _tick(self) -> None:
-        if self.sitting.out_of_time():
+        was_running = self.sitting.running
+        self.sitting.tick(self.patient.canvas.recorder)
+        if was_running and not self.sitting.running:
+            self._pause()
+        elif self.sitting.out_of_time():
             self._finish()
         elif self._was_waiting and self.sitting.wait_s(self._task) == 0:
             QApplication.alert(self.window())
@@ -198,7 +200,7 @@ class CapturePage(QWidget):
 
     def _add_stroke(self, stroke: Stroke, device: Device) -> None:
         if attempt := self.sitting.open:
-            self.sitting.add_stroke(stroke, device.source, device.name)
+            self.sitting.add_stroke(stroke, device)
             if not self._is_true_to_scale():
                 self.sitting.doubt_scale()
             if device.source != attempt.ink.source:
@@ -244,8 +246,10 @@ class CapturePage(QWidget):
         if TASKS[attempt.task].rubric:
             self.drawn.emit(attempt.task, attempt.drawing)
         # Moving on would cut off, or misfile, a note that the examiner is in the middle of.
-        self._writing = self._note_saver.isActive() and self.examiner.note.hasFocus()
-        if self._writing:
+        writing = self._note_saver.isActive() and self.examiner.note.hasFocus()
+        # A blank page counts against the patient, so the examiner must see that it was one.
+        self._staying = writing or bool(TASKS[attempt.task].rubric and not attempt.ink.strokes)
+        if self._staying:
             self._refresh()
         else:
             self._advance()
@@ -275,11 +279,10 @@ class CapturePage(QWidget):
 
     def _ask_why_not_testable(self) -> None:
         self._pause()
-        question = "Why? The test gets no score, which is not the same as zero."
-        dialogs.ask_text(self, "Could not be tested", question, "Record", self._not_testable)
+        untestable.ask_why(self, self._not_testable)
 
-    def _not_testable(self, reason: str) -> None:
-        self.sitting.not_testable(self._task, reason)
+    def _not_testable(self, cause: Cause, reason: str) -> None:
+        self.sitting.not_testable(self._task, cause, reason)
         self._advance()
 
     def _note_typed(self) -> None:
@@ -312,7 +315,7 @@ class CapturePage(QWidget):
         self._complete_if_done()
 
     def _complete_if_done(self) -> None:
-        if not (self._ended or self._writing or self.sitting.remaining() or self.testing):
+        if not (self._ended or self._staying or self.sitting.remaining() or self.testing):
             self._close_down()
             self.completed.emit()
 

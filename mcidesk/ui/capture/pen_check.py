@@ -5,13 +5,13 @@ from PySide6.QtGui import QResizeEvent, QScreen, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from mcidesk.ink.strokes import Ink, Stroke
-from mcidesk.records.store import Store
 from mcidesk.tasks.spec import Drawing
 from mcidesk.ui.capture import ruler, screens
 from mcidesk.ui.capture.canvas import Canvas
 from mcidesk.ui.capture.screens import Screens
 from mcidesk.ui.theme import restyle
 from mcidesk.ui.widgets import STRETCH, Banner, Card, button, column, label, pill, row, scrolled
+from mcidesk.workflow.door import Door
 from mcidesk.workflow.pen_report import pen_report
 from mcidesk.workflow.recorder import Device
 
@@ -20,9 +20,9 @@ _INVITATION = "Draw a few long lines, some light and some firm. Nothing here is 
 
 
 class PenCheckPage(QWidget):
-    def __init__(self, store: Store, parent: QWidget | None = None) -> None:
+    def __init__(self, door: Door, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._store = store
+        self._door = door
         self._strokes: list[Stroke] = []
         self._device: Device | None = None
         self.canvas = Canvas()
@@ -65,7 +65,7 @@ class PenCheckPage(QWidget):
     def _wipe(self) -> None:
         self.canvas.lift()
         self._strokes, self._device = [], None
-        px_per_mm = self._store.settings.get(Screens).px_per_mm(self.screen())
+        px_per_mm = self._door.settings.get(Screens).px_per_mm(self.screen())
         page_mm = (self.canvas.width() / px_per_mm, self.canvas.height() / px_per_mm)
         self.canvas.show_page(Drawing(Ink((), page_mm)), px_per_mm)
         for value in self.facts.values():
@@ -86,7 +86,7 @@ class PenCheckPage(QWidget):
         self.pressure.setValue(0)
 
     def _show_screen(self) -> None:
-        settings = self._store.settings.get(Screens)
+        settings = self._door.settings.get(Screens)
         screen = settings.for_patient(self.screen())
         self.screen_choice.offer(screen)
         calibrated, px_per_mm = settings.calibrated(screen), settings.px_per_mm(screen)
@@ -101,15 +101,15 @@ class PenCheckPage(QWidget):
         )
 
     def _screen_chosen(self) -> None:
-        self._store.settings.put(self.screen_choice.applied_to(self._store.settings.get(Screens)))
+        self._door.settings.put(self.screen_choice.applied_to(self._door.settings.get(Screens)))
         self._show_screen()
 
     def _ask_for_scale(self) -> None:
-        settings = self._store.settings.get(Screens)
+        settings = self._door.settings.get(Screens)
         screen = settings.for_patient(self.screen())
         ruler.ask_for_scale(self, screen, settings.px_per_mm(screen), self._save_scale)
 
     def _save_scale(self, screen: QScreen, px_per_mm: float) -> None:
-        self._store.settings.put(self._store.settings.get(Screens).with_scale(screen, px_per_mm))
+        self._door.settings.put(self._door.settings.get(Screens).with_scale(screen, px_per_mm))
         self._show_screen()
         self._wipe()

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox, QWidget
 
-from mcidesk.records.store import Store
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui.widgets import column, field
+from mcidesk.workflow.door import Door
 from mcidesk.workflow.protocol import Protocol
 
 _SWITCHES = {
@@ -17,10 +17,10 @@ _SWITCHES = {
 class ProtocolPanel(QWidget):
     """Each change is saved at once, and applies from the next sitting."""
 
-    def __init__(self, store: Store, parent: QWidget | None = None) -> None:
+    def __init__(self, door: Door, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._store = store
-        protocol = store.settings.get(Protocol)
+        self._door = door
+        protocol = door.settings.get(Protocol)
         self.switches = {name: QCheckBox(text) for name, text in _SWITCHES.items()}
         for name, switch in self.switches.items():
             switch.setChecked(getattr(protocol, name))
@@ -31,7 +31,7 @@ class ProtocolPanel(QWidget):
             if task.recall_of
         }
         self.limits_s = {
-            task.id: self._number(protocol.time_limit_s(task.id) or 0, 900, 10, " s", "No limit")
+            task.id: self._number(protocol.time_limit_s(task.id), 900, 10, " s", "No limit")
             for task in TASKS.values()
             if task.time_limit_s
         }
@@ -56,4 +56,4 @@ class ProtocolPanel(QWidget):
             "delays_s": {task: 60 * editor.value() for task, editor in self.delays_min.items()},
             "time_limits_s": {task: editor.value() for task, editor in self.limits_s.items()},
         }
-        self._store.settings.put(Protocol.model_validate(values))
+        self._door.settings.put(Protocol.model_validate(values))

@@ -42,11 +42,11 @@ def test_position_time_pressure_and_tilt_are_kept_and_painted(page):
     canvas, hand, strokes = page
     canvas.grab()
     hand.send(PRESS, 10.03, 20.07, pressure=0.25, tilt=(10, -5), stamp_ms=7000)
-    hand.send(MOVE, 40.11, 20.07, pressure=0.75, tilt=(12, -6), stamp_ms=7008, after_ms=8.5)
-    assert inked(canvas, 25, 20)
-    hand.send(RELEASE, 40.11, 20.07, stamp_ms=7008)
+    hand.send(MOVE, 19.11, 20.07, pressure=0.75, tilt=(12, -6), stamp_ms=7008, after_ms=8.5)
+    assert inked(canvas, 15, 20)
+    hand.send(RELEASE, 19.11, 20.07, stamp_ms=7008)
     [stroke] = strokes
-    assert stroke.xy_mm == pytest.approx(np.array([[10.03, 20.07], [40.11, 20.07]]))
+    assert stroke.xy_mm == pytest.approx(np.array([[10.03, 20.07], [19.11, 20.07]]))
     assert np.diff(stroke.t_ms) == pytest.approx([8.5])
     assert stroke.event_ms.tolist() == [7000, 7008]
     assert stroke.pressure.tolist() == [0.25, 0.75]
@@ -166,6 +166,72 @@ def test_a_light_patch_does_not_break_the_line(page):
         hand.send(MOVE if x else PRESS, x, 10, pressure=pressure)
     hand.send(RELEASE, 6, 10, after_ms=0)
     assert xs(strokes) == [list(range(7))]
+
+
+GLITCHES = [[(0, 0)], [(0, 0)] * 30, [(249, 149)], [(3, 140), (3.2, 140)]]
+
+
+@pytest.mark.parametrize("device", [pen.STYLUS, MOUSE])
+@pytest.mark.parametrize("glitch", GLITCHES[::2])
+@pytest.mark.parametrize("rested_ms", [5, 900])
+def test_a_jump_away_and_back_never_becomes_ink(page, device, glitch, rested_ms):
+    canvas, hand, strokes = page
+    for x in range(100, 110):
+        hand.send(MOVE if x > 100 else PRESS, x, 60, device=device)
+    hand.send(MOVE, *glitch[0], device=device, after_ms=rested_ms)
+    for x in range(110, 120):
+        hand.send(MOVE, x, 60, device=device, after_ms=5)
+    canvas.lift()
+    assert xs(strokes) == [list(range(100, 120))]
+    assert not inked(canvas, *(np.add(glitch[0], (109, 60)) / 2))
+
+
+@pytest.mark.parametrize("glitch", GLITCHES)
+@pytest.mark.parametrize("place", [1, 10, 20])
+def test_a_glitch_of_any_length_leaves_the_line_as_it_was(page, glitch, place):
+    _, hand, strokes = page
+    line = [(x, 60) for x in range(100, 120)]
+    hand.line(*line[:place], *glitch, *line[place:], after_ms=5)
+    assert xs(strokes) == [list(range(100, 120))]
+
+
+def test_a_press_in_a_far_corner_is_dropped_and_a_real_leap_draws_no_line(page):
+    canvas, hand, strokes = page
+    near, far = ([(x, 60) for x in range(start, start + 10)] for start in (100, 200))
+    hand.line((0, 0), *near, *far, after_ms=5)
+    assert xs(strokes) == [list(range(100, 110)), list(range(200, 210))]
+    assert not inked(canvas, 50, 30) and not inked(canvas, 150, 60)
+
+
+@pytest.mark.parametrize(
+    ("device", "dropped", "pressure"),
+    [
+        (pen.STYLUS, [5], lambda _: 0.5),
+        (pen.STYLUS, range(5, 35), lambda x: 0.3 + x / 100),
+        (pen.PLAIN_STYLUS, [5, 6, 20], lambda _: 0.5),
+    ],
+)
+def test_a_dropped_flag_does_not_split_the_stroke(page, device, dropped, pressure):
+    canvas, hand, strokes = page
+    for x in range(40):
+        buttons = NONE if x in dropped else LEFT
+        hand.send(MOVE if x else PRESS, x, 10, device=device, pressure=pressure(x), buttons=buttons)
+    canvas.lift()
+    assert xs(strokes) == [list(range(40))]
+
+
+def test_a_release_with_pressure_is_a_lift_only_if_the_pen_does_not_go_on(page, qtbot):
+    _, hand, strokes = page
+    for x, kind in enumerate((PRESS, MOVE, RELEASE, PRESS, MOVE, RELEASE)):
+        hand.send(kind, x, 10, still_pressing=0.4)
+    qtbot.waitUntil(lambda: xs(strokes) == [[0, 1, 3, 4, 5]])
+
+
+def test_a_hovering_pen_that_repeats_its_last_pressure_leaves_no_ink(page):
+    _, hand, strokes = page
+    for x in range(40):
+        hand.send(MOVE if x else PRESS, x, 10, buttons=LEFT if x < 5 else NONE)
+    assert xs(strokes) == [list(range(5))]
 
 
 def test_a_lost_press_does_not_lose_the_stroke(page):

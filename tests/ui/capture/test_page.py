@@ -4,14 +4,13 @@ import json
 import os
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton, QRadioButton
 
 from mcidesk.records import samples
 from mcidesk.records.refusals import DiskFull
@@ -21,9 +20,9 @@ from mcidesk.tasks.instructions import instructions
 from mcidesk.ui.capture import screens
 from mcidesk.ui.capture.page import CapturePage
 from mcidesk.ui.capture.protocol_panel import ProtocolPanel
+from mcidesk.ui.capture.untestable import CAUSES
 from mcidesk.ui.dialogs import Dialog
 from mcidesk.workflow.protocol import Protocol
-from mcidesk.workflow.sitting import Sitting
 from tests.support import pen, two_screens
 from tests.support.clinic_time import ClinicTime
 from tests.support.visits import SCREEN, add_visit, make_patient
@@ -38,19 +37,17 @@ def store(store):
 
 
 @pytest.fixture
-def time(store):
-    return ClinicTime(store)
+def time(store, monkeypatch):
+    return ClinicTime(store, monkeypatch)
 
 
 @pytest.fixture
-def open_page(qtbot, store, time, monkeypatch):
-    timed = partial(Sitting, monotonic_s=time.monotonic_s)
-    monkeypatch.setattr("mcidesk.ui.capture.page.Sitting", timed)
+def open_page(qtbot, store, door, time):
     pages = []
 
     def open_page(battery=SCREEN, visit_id=None, **patient):
         visit_id = visit_id or add_visit(store, make_patient(**patient), battery, drawn=()).id
-        page = CapturePage(store, visit_id)
+        page = CapturePage(door, visit_id)
         pages.append(page)
         qtbot.addWidget(page)
         page.resize(1280, 720)
@@ -82,10 +79,12 @@ def take_back(qtbot, page):
     qtbot.keyClick(page.patient, Qt.Key.Key_Escape)
 
 
-def answer(page, text=None):
+def answer(page, text=None, cause=None):
     dialog = next(each for each in page.findChildren(Dialog) if each.isVisible())
     if text is not None:
         dialog.findChild(QLineEdit).setText(text)
+    for choice in dialog.findChildren(QRadioButton):
+        choice.setChecked(choice.text() == CAUSES.get(cause))
     dialog.action.click()
 
 
@@ -200,7 +199,7 @@ def test_the_time_limit_ends_the_test_and_keeps_the_line_in_progress(qtbot, stor
     hand.send(pen.PRESS, 10, 10)
     hand.send(pen.MOVE, 20, 10)
     with qtbot.waitSignal(page.drawn):
-        time.passes(150)
+        time.passes(150, lambda: page.sitting.tick(page.patient.canvas.recorder))
     attempt = stored(store, page).attempt("trail_a")
     assert attempt.status == "finished" and len(attempt.ink.points_mm) == 2
 
@@ -261,6 +260,8 @@ def test_repeat_and_not_testable_ask_why_and_notes_are_kept(qtbot, store, open_p
     assert page.examiner.note.toPlainText() == ""
     page.examiner.not_testable.click()
     answer(page, "Refused")
+    assert page.sitting.visit.attempt("clock") is None  # until a cause is chosen
+    answer(page, cause="declined")
     page.examiner.note.setPlainText("Wants a rest")
     with qtbot.waitSignal(page.left):
         page.examiner.leave.click()
@@ -269,7 +270,36 @@ def test_repeat_and_not_testable_ask_why_and_notes_are_kept(qtbot, store, open_p
         ("repeated", "Misheard", "Anxious <b>"),
         ("not_testable", "Refused", ""),
     ]
-    assert visit.note == "Cube: Wants a rest"
+    assert visit.note == "Cube: Wants a rest" and visit.attempt("clock").cause == "declined"
+
+
+def test_a_blank_page_is_kept_as_a_result_once_the_examiner_has_seen_it(qtbot, store, open_page):
+    page = open_page()
+    for _ in ("clock", "cube"):
+        start(page)
+        finish(page)
+        take_back(qtbot, page)
+        assert "The page was left blank" in visible_text(page)
+        if page.sitting.visit.attempt("cube"):
+            page.examiner.not_testable.click()
+            answer(page, cause="not_grasped")
+        else:
+            page.examiner.go.click()
+    visit = stored(store, page)
+    assert {task: d.ink.strokes for task, d in visit.drawings().items()} == {"clock": ()}
+    assert visit.not_grasped() == ("cube",)
+
+
+def test_an_unlifted_line_is_saved_and_sleep_pauses_the_test(qtbot, store, open_page, time):
+    page = open_page(("trail_a",))
+    hand = start(page)
+    for x in range(10, 20):
+        hand.send(pen.MOVE, x, 10)
+    time.passes(1)
+    qtbot.waitUntil(lambda: len(stored(store, page).attempt("trail_a").ink.points_mm) == 10)
+    time.passes(3600)
+    qtbot.waitUntil(lambda: "The computer slept" in visible_text(page))
+    assert page.examiner.timer.text() == "0:01" and page.examiner.go.text() == "Resume"
 
 
 def test_a_shared_screen_gives_no_warning_of_a_recall(qtbot, store, open_page, time):
@@ -312,7 +342,7 @@ def test_on_two_screens_the_examiner_watches_and_controls(qtbot, store, open_pag
     hand = start(page)
     blank = page.examiner.live.grab().toImage()
     hand.send(pen.PRESS, 10, 10)
-    hand.send(pen.MOVE, 50, 50)
+    hand.send(pen.MOVE, 15, 15)
     assert page.examiner.live.grab().toImage() != blank
     assert not page.patient.examiner.isVisible()
     page.examiner.pause.click()
@@ -346,7 +376,7 @@ def test_the_examiner_is_told_when_the_pen_acts_as_a_mouse(open_page, second_scr
 
 
 def test_a_failed_save_is_shown_held_and_saved_later(qtbot, store, open_page, monkeypatch):
-    def full(*_):
+    def full(*_, **__):
         raise DiskFull("The disk is full.")
 
     page = open_page(("clock",))
@@ -373,8 +403,8 @@ def test_a_faulty_stimulus_file_is_named_and_nothing_begins(open_page, home):
     assert "cube.json: not valid JSON" in visible_text(page) and page.sitting.open is None
 
 
-def test_the_protocol_panel_changes_the_next_sitting(qtbot, store, open_page):
-    panel = ProtocolPanel(store)
+def test_the_protocol_panel_changes_the_next_sitting(qtbot, store, door, open_page):
+    panel = ProtocolPanel(door)
     qtbot.addWidget(panel)
     panel.limits_s["trail_a"].setValue(90)
     panel.delays_min["rocf_immediate"].setValue(3)

@@ -7,13 +7,14 @@ from mcidesk.ui.capture.page import CapturePage
 from mcidesk.ui.capture.pen_check import PenCheckPage
 from mcidesk.ui.capture.ruler import Bar
 from mcidesk.ui.dialogs import Dialog
+from mcidesk.workflow.door import Door
 from tests.support import pen
 from tests.support.visits import add_visit
 
 
 @pytest.fixture
-def page(qtbot, store):
-    page = PenCheckPage(store)
+def page(qtbot, door):
+    page = PenCheckPage(door)
     qtbot.addWidget(page)
     page.resize(1180, 560)
     page.show()
@@ -59,13 +60,13 @@ def test_the_ruler_sets_the_millimetres_of_the_next_test(qtbot, page, store):
     dialog.action.click()
     assert page.scale_state.text() == "Calibrated"
 
-    sitting = CapturePage(store, add_visit(store, drawn=()).id)
+    sitting = CapturePage(Door(store), add_visit(store, drawn=()).id)
     qtbot.addWidget(sitting)
     sitting.show()
     sitting.examiner.go.click()
     QApplication.processEvents()
     for kind, x in ((pen.PRESS, 10), (pen.MOVE, 10 + bar_px)):
-        pen.send(sitting.patient.canvas, kind, QPointF(x, 50))
+        pen.send(sitting.patient.canvas, kind, QPointF(x, 50), stamp_ms=x)
     assert sitting.shut_down()
     ink = store.visits.get(sitting.sitting.visit.id).attempt("practice").ink
     assert ink.calibrated and ink.strokes[0].length_mm == pytest.approx(125)

@@ -1,0 +1,45 @@
+"""Asking why a test could not be given, wherever the examiner says that it could not."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
+
+from mcidesk.errors import Refusal
+from mcidesk.records.models import LONGEST_TEXT, Cause
+from mcidesk.ui import dialogs
+from mcidesk.ui.widgets import column, field, label
+
+CAUSES: dict[Cause, str] = {
+    "not_grasped": "Could not grasp the test, though it was explained",
+    "declined": "Did not want to do it",
+    "physical": "Could not see, hear or hold the pen well enough",
+    "technical": "The pen, the screen or the computer failed",
+    "other": "Another cause, such as never having learned the letters",
+}
+_WHAT_COUNTS = (
+    "The test gets no score. Only the first cause counts in the estimate, as a sign of "
+    "impairment; with any other, the test is left out."
+)
+
+
+def ask_why(parent: QWidget, then: Callable[[Cause, str], object]) -> None:
+    """No cause is chosen beforehand, as one of them moves the estimate."""
+    choices = {cause: QRadioButton(words) for cause, words in CAUSES.items()}
+    reason = QLineEdit(maxLength=LONGEST_TEXT)
+
+    def answer() -> None:
+        chosen = [cause for cause, choice in choices.items() if choice.isChecked()]
+        if not chosen:
+            raise Refusal("Choose the cause.")
+        then(chosen[0], reason.text())
+
+    dialogs.Dialog(
+        parent,
+        "Why could it not be tested?",
+        column(*choices.values(), gap=0),
+        label(_WHAT_COUNTS, "muted"),
+        field("In your own words (optional)", reason),
+        action="Record",
+        then=answer,
+        width_px=540,
+    ).open()
