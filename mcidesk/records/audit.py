@@ -1,10 +1,12 @@
 """Who did what, and when. Entries hold ids and codes, so they outlive a deletion."""
 
 import json
+from datetime import datetime
 
+from mcidesk.records import chain
 from mcidesk.records.database import Database
 from mcidesk.records.events import EVENTS, Action, Detail, words
-from mcidesk.records.models import AuditEntry
+from mcidesk.records.models import AuditEntry, TrailCheck
 
 
 class Audit:
@@ -21,12 +23,14 @@ class Audit:
         """`code` is one of `EVENTS`, and `details` fill in its words."""
         action, sentence = EVENTS[code]
         sentence.format_map(details)  # an entry that could not be shown is not stored
-        at, user = self._db.clock().isoformat(), self._db.account.name
-        self._db.insert(
-            """INSERT INTO audit (at, user, action, code, details, patient_id, visit_id)
-               VALUES (?, ?, ?, ?, ?, ?, ?)""",
-            (at, user, action, code, json.dumps(details), patient_id, visit_id),
-        )
+        account, at = self._db.account, self._db.clock().isoformat()
+        with self._db.held():
+            [(patient_uid, visit_uid)] = self._db.rows(
+                f"SELECT {_uid_of('patients')}, {_uid_of('visits')}", (patient_id, visit_id)
+            )
+            what = (action, code, json.dumps(details))
+            about = (patient_id, patient_uid, visit_id, visit_uid)
+            chain.append(self._db, chain.Row(at, account.name, account.uid, *what, *about))
 
     def record_view(
         self, code: str, patient_id: int | None, visit_id: int | None = None, **details: Detail
@@ -42,8 +46,24 @@ class Audit:
 
     def has(self, code: str, visit_id: int) -> bool:
         """Whether this ever happened to the visit."""
-        sql = "SELECT 1 FROM audit WHERE visit_id = ? AND code = ? LIMIT 1"
+        sql = f"SELECT 1 FROM audit WHERE visit_uid = {_uid_of('visits')} AND +code = ? LIMIT 1"
         return bool(self._db.rows(sql, (visit_id, code)))
+
+    def latest(self, code: str | None = None) -> datetime | None:
+        """The time of the newest entry, or of the newest with this code."""
+        test, values = ("code = ?", (code,)) if code else ("1", ())
+        rows = self._db.rows(f"SELECT at FROM audit WHERE {test} ORDER BY id DESC LIMIT 1", values)
+        return datetime.fromisoformat(rows[0][0]) if rows else None
+
+    def changed_since(self, code: str) -> bool:
+        """Whether the records have changed since the newest entry with this code."""
+        sql = """SELECT 1 FROM audit WHERE action NOT IN ('view', 'export') AND +code != 'unlocked'
+                 AND id > (SELECT coalesce(max(id), 0) FROM audit WHERE code = ?) LIMIT 1"""
+        return bool(self._db.rows(sql, (code,)))
+
+    def check(self) -> TrailCheck:
+        """Reads every entry."""
+        return chain.check(self._db)
 
     def entries(
         self,
@@ -54,7 +74,11 @@ class Audit:
         limit: int = 500,
     ) -> list[AuditEntry]:
         """Newest first. For the next page, pass the last entry's id as `before_id`."""
-        tests = {"patient_id = ?": patient_id, "action = ?": action, "audit.id < ?": before_id}
+        tests = {
+            f"patient_uid = {_uid_of('patients')}": patient_id,
+            "action = ?": action,
+            "audit.id < ?": before_id,
+        }
         given = {test: value for test, value in tests.items() if value is not None}
         rows = self._db.rows(
             f"""SELECT audit.id, at, user, action, code, patient_id, visit_id,
@@ -62,7 +86,7 @@ class Audit:
                              patients.details ->> 'record_number',
                              'Deleted patient ' || patient_id, ''),
                     audit.details
-                FROM audit LEFT JOIN patients ON patients.id = patient_id
+                FROM audit LEFT JOIN patients ON patients.uid = patient_uid
                 WHERE {" AND ".join(given) or 1} ORDER BY audit.id DESC LIMIT ?""",
             (*given.values(), limit),
         )
@@ -71,3 +95,8 @@ class Audit:
             fields = dict(zip(AuditEntry.model_fields, columns, strict=False))
             entries.append(AuditEntry(**fields, what=words(fields["code"], json.loads(details))))
         return entries
+
+
+def _uid_of(table: str) -> str:
+    """Entries are matched by global id: a restore may bring in ones whose numbers meant others."""
+    return f"(SELECT uid FROM {table} WHERE id = ?)"

@@ -4,67 +4,49 @@ import shutil
 import zipfile
 import zlib
 from pathlib import Path
+from typing import IO
 
 from mcidesk.errors import Refusal
 from mcidesk.files import atomic_file
-from mcidesk.records import keys
-from mcidesk.records.audit import Audit
+from mcidesk.records import folder, keys
 from mcidesk.records.database import Database
 from mcidesk.records.folder import DATABASE, KEY_FILE
-from mcidesk.records.models import Account
-from mcidesk.records.refusals import Damaged, TooNew, WrongSecret
+from mcidesk.records.keys import Slot
+from mcidesk.records.progress import Progress, share
+from mcidesk.records.refusals import Damaged
 
-SUFFIX = ".mcibackup"
+_BYTES_AT_A_TIME = 4_000_000
 
 
-def write_backup(database: Database, folder: Path, path: Path, *, overwrite: bool) -> None:
-    """Check the records first, so that damaged ones never replace a good backup."""
-    if path.resolve().is_relative_to(folder.resolve()):
+def write_backup(
+    database: Database, slots: list[Slot], path: Path, overwrite: bool, progress: Progress
+) -> None:
+    """Check the records first, so that damaged ones never replace a good backup.
+
+    SQLite makes the copy. To open the live file by any other way would drop the process's lock on
+    it, and another program could then discard changes that had been saved.
+    """
+    assert database.path
+    records = database.path.parent
+    if path.resolve().is_relative_to(records.resolve()):
         raise Refusal(f"{path}: a backup cannot be kept inside the records' own folder")
-    with atomic_file(path, overwrite=overwrite) as file, database.held():
-        database.verify()
+    with (
+        database.snapshot() as snapshot,
+        atomic_file(path, overwrite=overwrite) as file,
+        folder.staging(records.parent, folder.OUTGOING) as staged,
+    ):
+        snapshot.verify(share(progress, 0, 0.4))
+        snapshot.copy_to(staged / DATABASE, share(progress, 0.4, 0.8))
+        keys.write_key_file(staged / KEY_FILE, slots)
+        size = (staged / DATABASE).stat().st_size
         with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-            for name in (KEY_FILE, DATABASE):
-                archive.write(folder / name, name)
+            archive.write(staged / KEY_FILE, KEY_FILE)
+            entry = zipfile.ZipInfo.from_file(staged / DATABASE, DATABASE, strict_timestamps=False)
+            with (staged / DATABASE).open("rb") as source, archive.open(entry, "w") as target:
+                _copy(source, target, size, share(progress, 0.8, 1))
 
 
-def unpack_backup(
-    path: Path, folder: Path, passphrase: str, recovery_key: str | None, account: Account
-) -> bytes:
-    """Unpack into an empty folder, check every page, and return the records' secret."""
-    _extract(path, folder)
-    database = Database(folder / DATABASE)
-    try:
-        if recovery_key is None:
-            secret = keys.secret_from_key_file(folder / KEY_FILE, passphrase)
-            database.connect(keys.database_key(secret))
-        else:
-            secret = connect_by_recovery_key(database, recovery_key)
-            keys.write_key_file(folder / KEY_FILE, secret, passphrase)
-        database.verify()
-        database.account = account
-        Audit(database).record("restored")
-    except Damaged as error:
-        raise Damaged(f"{path}: this backup is damaged. Nothing was changed.") from error
-    except TooNew as error:
-        raise TooNew(f"{path}: made by a newer version of MCI Desk. Update the app.") from error
-    finally:
-        database.disconnect()
-    return secret
-
-
-def connect_by_recovery_key(database: Database, recovery_key: str) -> bytes:
-    secret = keys.secret_from_recovery_key(recovery_key)
-    try:
-        database.connect(keys.database_key(secret))
-    except Damaged:
-        raise WrongSecret(
-            "That recovery key does not open these records: it is for others, or they are damaged."
-        ) from None
-    return secret
-
-
-def _extract(path: Path, folder: Path) -> None:
+def unpack_backup(path: Path, into: Path, progress: Progress) -> None:
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, NotImplementedError) as error:
@@ -74,9 +56,24 @@ def _extract(path: Path, folder: Path) -> None:
     with archive:
         if not {KEY_FILE, DATABASE} <= set(archive.namelist()):
             raise Refusal(f"{path}: not an MCI Desk backup")
-        if archive.getinfo(DATABASE).file_size > shutil.disk_usage(folder).free:
+        size = sum(archive.getinfo(name).file_size for name in (KEY_FILE, DATABASE))
+        if size > shutil.disk_usage(into).free:
             raise Refusal(f"{path}: there is not enough room on the disk to restore it")
         try:
-            archive.extractall(folder, (KEY_FILE, DATABASE))
+            archive.extract(KEY_FILE, into)
+            with archive.open(DATABASE) as source, (into / DATABASE).open("wb") as target:
+                _copy(source, target, size, progress)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise Damaged(f"{path}: this backup is damaged. Nothing was changed.") from error
+            raise damaged_backup(path) from error
+        except OSError as error:
+            raise Refusal(f"{path}: cannot be unpacked ({error.strerror})") from error
+
+
+def damaged_backup(path: Path) -> Damaged:
+    return Damaged(f"{path}: this backup is damaged. Nothing was changed.")
+
+
+def _copy(source: IO[bytes], target: IO[bytes], size: int, progress: Progress) -> None:
+    while data := source.read(_BYTES_AT_A_TIME):
+        target.write(data)
+        progress(source.tell() / size)

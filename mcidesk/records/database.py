@@ -1,9 +1,9 @@
-"""The encrypted connection: transactions, migrations, and faults put into plain words."""
+"""The encrypted connection: transactions, snapshots, and faults put into plain words."""
 
 import shutil
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,17 @@ from typing import Any
 import sqlcipher3
 
 from mcidesk.errors import Refusal
-from mcidesk.records import schema
+from mcidesk.records import keys
 from mcidesk.records.models import Account
-from mcidesk.records.refusals import Damaged, DiskFull, Locked, TooNew
+from mcidesk.records.progress import Progress
+from mcidesk.records.refusals import Damaged, DiskFull, Locked
 
 Row = tuple[Any, ...]
 
 _ROOM_FOR_A_VISIT_MB = 50
+_PAGES_AT_A_TIME = 500
+_PATIENCE_S = 0.05
+"""Only emptying the log ever waits for a snapshot, and the snapshot does that when it ends."""
 _READ_ONLY, _IO_ERROR, _CORRUPT, _FULL, _CANNOT_OPEN, _NOT_A_DATABASE = 8, 10, 11, 13, 14, 26
 
 
@@ -34,30 +38,50 @@ class Database:
         self.account = Account(name="", role="administrator")
         """Who the changes are made by."""
         self._connection: sqlcipher3.Connection | None = None
+        self._secret = b""
         self._turn = threading.RLock()
+        self._one_snapshot = threading.Lock()
 
     @property
     def connected(self) -> bool:
         return self._connection is not None
 
-    def connect(self, key: bytes, *, new: bool = False) -> None:
+    @property
+    def is_written(self) -> bool:
+        return self.path is not None and self.path.is_file() and self.path.stat().st_size > 0
+
+    @property
+    def secret(self) -> bytes:
+        with self.held():
+            return self._secret
+
+    def connect(self, secret: bytes) -> None:
         with self._turn:
             self.disconnect()
             with self._plain_faults():
                 self._connection = sqlcipher3.connect(
-                    self.path or ":memory:", isolation_level=None, check_same_thread=False
+                    self.path or ":memory:",
+                    timeout=_PATIENCE_S,
+                    isolation_level=None,
+                    check_same_thread=False,
                 )
-            try:
-                self._set_up(key, new)
-            except BaseException:
-                self.disconnect()
-                raise
+            self._secret = secret
+            with self.shut_on_failure():
+                self._set_up()
 
     def disconnect(self) -> None:
         with self._turn:
             if self._connection is not None:
                 self._connection.close()
-                self._connection = None
+            self._connection, self._secret = None, b""
+
+    @contextmanager
+    def shut_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.disconnect()
+            raise
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         with self.held() as connection:
@@ -97,13 +121,53 @@ class Database:
         """Move everything into the main file, so that the log keeps no old pages."""
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def verify(self) -> None:
-        """Check every page's authentication code, then the structure."""
-        with self.held():
-            self.empty_log()
-            forged = self.path is not None and self.rows("PRAGMA cipher_integrity_check")
-            if forged or self.rows("PRAGMA integrity_check") != [("ok",)]:
-                raise self.damaged()
+    @contextmanager
+    def snapshot(self) -> Iterator["Database"]:
+        """The database as it is now, to read at length while other threads go on changing it.
+
+        It begins on an empty log, so SQLite leaves the main file untouched until it ends.
+        """
+        if self.path is None:
+            yield self
+            return
+        reader = Database(self.path)
+        with self._one_snapshot:
+            try:
+                with self.held():
+                    self.empty_log()
+                    reader.connect(self._secret)
+                    reader.rows("BEGIN")
+                    reader.rows("PRAGMA user_version")
+                yield reader
+            finally:
+                reader.disconnect()
+                with suppress(Refusal):
+                    self.empty_log()
+
+    def verify(self, progress: Progress) -> None:
+        """On a snapshot: check every page's authentication code, then the structure."""
+        progress(0)
+        if self.path is not None and self.rows("PRAGMA cipher_integrity_check"):
+            raise self.damaged()
+        progress(0.5)
+        if self.rows("PRAGMA integrity_check") != [("ok",)]:
+            raise self.damaged()
+        progress(1)
+
+    def copy_to(self, path: Path, progress: Progress) -> None:
+        """Into a new file, under the same key."""
+        copy = Database(path)
+        copy.connect(self._secret)
+        try:
+            copy.rows("PRAGMA journal_mode = OFF")
+            with self.held() as source, copy.held() as target:
+                source.backup(
+                    target,
+                    pages=_PAGES_AT_A_TIME,
+                    progress=lambda _, left, pages: progress(1 - left / pages),
+                )
+        finally:
+            copy.disconnect()
 
     def require_room(self) -> None:
         """Better to hear of a full disk before the patient has the pen in hand."""
@@ -116,14 +180,9 @@ class Database:
     def damaged(self) -> Damaged:
         return Damaged(f"{self.path}: the records are damaged. Restore a backup.")
 
-    def _set_up(self, key: bytes, new: bool) -> None:
+    def _set_up(self) -> None:
         self.rows("PRAGMA cipher_log_level = NONE")
-        self.rows(f"PRAGMA key = \"x'{key.hex()}'\"")
-        [(version,)] = self.rows("PRAGMA user_version")
-        if version > len(schema.MIGRATIONS):
-            raise TooNew(f"{self.path}: written by a newer version of MCI Desk. Update the app.")
-        if version == 0 and not new:
-            raise self.damaged()
+        self.rows(f"PRAGMA key = \"x'{keys.database_key(self._secret).hex()}'\"")
         for setting in (
             "journal_mode = WAL",
             "synchronous = FULL",
@@ -133,12 +192,6 @@ class Database:
             "foreign_keys = ON",
         ):
             self.rows(f"PRAGMA {setting}")
-        if steps := schema.MIGRATIONS[version:]:
-            with self.held() as connection:
-                connection.executescript(
-                    f"BEGIN; {';'.join(steps)}; "
-                    f"PRAGMA user_version = {len(schema.MIGRATIONS)}; COMMIT;"
-                )
 
     @contextmanager
     def _plain_faults(self) -> Iterator[None]:

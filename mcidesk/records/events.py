@@ -12,13 +12,23 @@ EVENTS: dict[str, tuple[Action, str]] = {
     "records_created": ("access", "Created the records"),
     "unlocked": ("access", "Unlocked"),
     "recovered": ("access", "Set a new passphrase with the recovery key"),
+    "recovered_as_new": ("access", "Became an administrator with the recovery key"),
     "passphrase_changed": ("access", "Changed their passphrase"),
     "recovery_key_shown": ("access", "Showed the recovery key"),
+    # People
+    "account_added": ("access", "Added {name} ({role})"),
+    "account_changed": ("access", "Changed the account of {was} to {name} ({role})"),
+    "account_disabled": ("access", "Disabled the account of {name}"),
+    "account_enabled": ("access", "Enabled the account of {name}"),
+    "passphrase_reset": ("access", "Set a new passphrase for {name}"),
     # Looking after the records
+    "verified": ("view", "Checked the records and the audit trail"),
     "backed_up": ("export", "Made a backup"),
     "restored": ("access", "Restored from a backup"),
+    "replaced_trail_broken": ("access", "Found the replaced records' audit trail altered"),
     "set_aside_erased": ("delete", "Erased the records that a restore had set aside"),
     "settings_changed": ("edit", "Changed settings ({group})"),
+    "model_installed": ("edit", "Installed the model {model}"),
     "model_activated": ("edit", "Began using the model {model}"),
     "model_stopped": ("edit", "Stopped using the model {model}"),
     # Patients

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -14,6 +14,8 @@ from mcidesk.records.refusals import InUse
 RECORDS = "records"
 DATABASE = "records.db"
 KEY_FILE = "key.json"
+INCOMING, OUTGOING = f"{RECORDS}-incoming", f"{RECORDS}-outgoing"
+_LEAVING = f"{RECORDS}-leaving"
 _REPLACED = f"{RECORDS}-replaced-"
 
 
@@ -23,17 +25,21 @@ def claim(home: Path) -> BaseFileLock:
     try:
         home.mkdir(parents=True, exist_ok=True)
         lock.acquire()
+        _settle(home)
+        for unfinished in (INCOMING, OUTGOING):
+            shutil.rmtree(home / unfinished, ignore_errors=True)
     except Timeout:
         raise InUse("MCI Desk is already open on this computer. Use that window.") from None
     except OSError as error:
+        lock.release()
         raise Refusal(f"{home}: cannot be written ({error.strerror})") from error
     return lock
 
 
 @contextmanager
-def staging(home: Path) -> Iterator[Path]:
+def staging(home: Path, name: str) -> Iterator[Path]:
     """A private folder in which to build records before they count. Hold the claim."""
-    folder = home / "records-incoming"
+    folder = home / name
     try:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(mode=0o700)
@@ -44,13 +50,33 @@ def staging(home: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def has_records(records: Path) -> bool:
+    return any(records.glob("*")) or records.with_name(_LEAVING).exists()
+
+
 def put_in_place(staged: Path) -> Path | None:
     """Make staged records the current ones. Any they replace are moved to the folder returned."""
-    current, aside = staged.with_name(RECORDS), None
+    current = staged.with_name(RECORDS)
     if current.exists():
-        aside = current.rename(current.with_name(f"{_REPLACED}{datetime.now():%Y%m%d-%H%M%S-%f}"))
-    staged.rename(current)
-    return aside
+        current.rename(current.with_name(_LEAVING))
+    try:
+        staged.rename(current)
+    except OSError:
+        _settle(current.parent)
+        raise
+    with suppress(OSError):  # the new ones count already, and the next start tries again
+        return _settle(current.parent)
+    return current.with_name(_LEAVING)
+
+
+def _settle(home: Path) -> Path | None:
+    """End a swap, wherever it stopped: the old records come back unless new ones are in place."""
+    leaving, current = home / _LEAVING, home / RECORDS
+    if leaving.exists() and current.exists():
+        return leaving.rename(home / f"{_REPLACED}{datetime.now():%Y%m%d-%H%M%S-%f}")
+    if leaving.exists():
+        leaving.rename(current)
+    return None
 
 
 def set_aside(home: Path) -> list[Path]:

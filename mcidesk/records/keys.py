@@ -1,7 +1,7 @@
 """The secret behind the database's key, and the two ways to it: passphrase and recovery key.
 
 The recovery key spells out the secret itself, so it opens the database even when the key file,
-which holds the secret wrapped under the passphrase, is lost.
+which holds the secret wrapped under each person's passphrase, is lost.
 """
 
 import base64
@@ -10,6 +10,7 @@ import json
 import re
 import secrets
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,11 @@ from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
 from mcidesk.errors import Refusal
 from mcidesk.files import write_atomically
+from mcidesk.frozen import Frozen
+from mcidesk.records.models import SHORTEST_PASSPHRASE
 from mcidesk.records.refusals import Damaged, TooNew, WrongSecret
 
-FORMAT = 1
-SHORTEST_PASSPHRASE = 8
+FORMAT = 2
 ARGON2_COST = {"iterations": 3, "lanes": 4, "memory_cost": 64 * 1024}
 """RFC 9106's choice for machines with little memory."""
 
@@ -30,6 +32,21 @@ _SECRET_BYTES = 18
 _CHECK_BYTES = 2
 _MISREAD_DIGITS = str.maketrans("018", "OIB")
 """Base 32 has no 0, 1 or 8, so whoever types one has misread a letter."""
+
+
+class Wrapped(Frozen):
+    """The secret, encrypted under one passphrase."""
+
+    argon2id: dict[str, int]
+    salt: str
+    nonce: str
+    wrapped: str
+
+
+class Slot(Frozen):
+    name: str
+    """Empty for the one shared passphrase of records that have no accounts yet."""
+    key: Wrapped
 
 
 def new_secret() -> bytes:
@@ -61,36 +78,55 @@ def check_passphrase(passphrase: str) -> None:
         raise Refusal(f"A passphrase needs at least {SHORTEST_PASSPHRASE} characters.")
 
 
-def write_key_file(path: Path, secret: bytes, passphrase: str) -> None:
+def wrap(secret: bytes, passphrase: str) -> Wrapped:
     check_passphrase(passphrase)
     salt, nonce = secrets.token_bytes(16), secrets.token_bytes(12)
-    fields = {
-        "format": FORMAT,
-        "argon2id": ARGON2_COST,
-        "salt": salt.hex(),
-        "nonce": nonce.hex(),
-        "wrapped": _cipher(passphrase, salt, ARGON2_COST).encrypt(nonce, secret, None).hex(),
-    }
+    wrapped = _cipher(passphrase, salt, ARGON2_COST).encrypt(nonce, secret, None)
+    return Wrapped(argon2id=ARGON2_COST, salt=salt.hex(), nonce=nonce.hex(), wrapped=wrapped.hex())
+
+
+def unwrap(key: Wrapped, passphrase: str) -> bytes:
+    salt, nonce, wrapped = map(bytes.fromhex, (key.salt, key.nonce, key.wrapped))
+    try:
+        return _cipher(passphrase, salt, key.argon2id).decrypt(nonce, wrapped, None)
+    except InvalidTag:
+        raise WrongSecret("That is not the passphrase.") from None
+
+
+def same_name(one: str, other: str) -> bool:
+    folded = {tuple(unicodedata.normalize("NFKC", n).casefold().split()) for n in (one, other)}
+    return len(folded) == 1
+
+
+def open_slot(slots: list[Slot], name: str, passphrase: str) -> tuple[bytes, Wrapped]:
+    """The secret, and the wrapping that the passphrase undid."""
+    own = [slot.key for slot in slots if not slot.name or same_name(slot.name, name)]
+    if not own:
+        raise WrongSecret("No account of that name is enabled.")
+    for key in own[:-1]:  # there are two while a change of passphrase is unfinished
+        with suppress(WrongSecret):
+            return unwrap(key, passphrase), key
+    return unwrap(own[-1], passphrase), own[-1]
+
+
+def write_key_file(path: Path, slots: list[Slot]) -> None:
+    fields = {"format": FORMAT, "slots": [slot.model_dump() for slot in slots]}
     write_atomically(path, json.dumps(fields | {"sum": _sum(fields)}).encode(), overwrite=True)
 
 
-def secret_from_key_file(path: Path, passphrase: str) -> bytes:
+def read_key_file(path: Path) -> list[Slot]:
     damaged = Damaged(f"{path}: the key file is missing or damaged. Use the recovery key.")
     try:
         fields = json.loads(path.read_bytes())
         # Without the sum, a flipped bit would be reported as a wrong passphrase.
-        intact = fields.pop("sum") == _sum(fields)
+        if fields.pop("sum") != _sum(fields):
+            raise damaged
+        if (format_ := fields.pop("format")) > FORMAT:
+            raise TooNew(f"{path}: written by a newer version of MCI Desk. Update the app.")
+        slots = [{"name": "", "key": fields}] if format_ == 1 else fields["slots"]
+        return [Slot.model_validate(slot) for slot in slots]
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise damaged from error
-    if not intact:
-        raise damaged
-    if fields["format"] > FORMAT:
-        raise TooNew(f"{path}: written by a newer version of MCI Desk. Update the app.")
-    salt, nonce, wrapped = (bytes.fromhex(fields[name]) for name in ("salt", "nonce", "wrapped"))
-    try:
-        return _cipher(passphrase, salt, fields["argon2id"]).decrypt(nonce, wrapped, None)
-    except InvalidTag:
-        raise WrongSecret("That is not the passphrase.") from None
 
 
 def _cipher(passphrase: str, salt: bytes, cost: dict[str, Any]) -> AESGCM:

@@ -22,6 +22,9 @@ was restarted in a recall's delay, which only its wall clock could then measure.
 Role = Literal["administrator", "clinician", "assistant"]
 
 LONGEST_TEXT = 200
+LONGEST_ACCOUNT_NAME = 100
+SHORTEST_PASSPHRASE = 8
+BACKUP_SUFFIX = ".mcibackup"
 
 
 def new_uid() -> str:
@@ -207,6 +210,34 @@ class AuditEntry(Frozen):
     """The name or record number as it is now; empty for nobody, and "Deleted patient 7" after."""
     what: str
     """The code in words."""
+
+
+class TrailCheck(Frozen):
+    """Whether the audit trail is as it was written."""
+
+    sound_entries: int
+    """All of them, or those before the first fault."""
+    fault: Literal["edit", "gap"] | None
+    seal: str
+    """The start of the newest entry's hash, which depends on every entry."""
+
+
+class RestorePreview(Frozen):
+    """What a backup holds, and what restoring it would lose."""
+
+    made_at: datetime
+    patients: int
+    visits: int
+    unreadable: bool = False
+    """There are present records, but they are damaged or have another key, so nothing is known."""
+    lost_patients: tuple[Patient, ...] = ()
+    lost_visits: int = 0
+    lost_signatures: int = 0
+    changed_visits: int = 0
+    changed_patients: int = 0
+    deletions: int = 0
+    withdrawals: int = 0
+    """Of the backup's patients, how many have since been deleted, or withdrawn their consent."""
 
 
 class Setting(Frozen):

@@ -16,9 +16,13 @@ _PLAIN_LETTERS = str.maketrans("øłđıħ", "oldih")
 
 
 def search_words(text: str) -> list[str]:
-    """Words without case, accents or punctuation. Thai and Indic vowel marks are spelling."""
+    """Words without case, accents or punctuation, with the digits of any script as 0 to 9.
+
+    Thai and Indic vowel marks are spelling, and stay.
+    """
     letters = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
     letters = re.sub("[\u0300-\u036f'’]", "", letters)
+    letters = re.sub(r"\d", lambda digit: str(int(digit[0])), letters)
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in letters).split()
 
 
@@ -116,11 +120,20 @@ class Patients:
     def delete(self, patient_id: int) -> None:
         """Overwrite the patient, with their visits, ink and pictures. Backups still have them."""
         with self._db.held():
-            with self._db.transaction():
-                self.get(patient_id)
-                self._db.rows("DELETE FROM patients WHERE id = ?", (patient_id,))
-                self._audit.record("patient_deleted", patient_id)
+            self.erase(patient_id)
             self._db.empty_log()
+
+    def erase(self, patient_id: int) -> None:
+        """`delete`, as part of a transaction. The log keeps the old pages until it is emptied."""
+        with self._db.transaction():
+            self.get(patient_id)
+            self._audit.record("patient_deleted", patient_id)
+            self._db.rows("DELETE FROM patients WHERE id = ?", (patient_id,))
+
+    def index_again(self) -> None:
+        """After a change to what counts as the same word."""
+        for patient in self.all():
+            self._index(patient)
 
     def check(self, patient: Patient) -> None:
         """Refuse details that cannot be right."""
@@ -143,12 +156,18 @@ class Patients:
             for field in ("name", "record_number")
         }
         patient = Patient.model_validate(dict(patient) | tidied)
+        self._index(patient)
+        return patient
+
+    def _index(self, patient: Patient) -> None:
         number = "".join(search_words(patient.record_number))
         search_key = f"{name_key(patient)} {number} {patient.birth_date or ''}"
         self._db.rows(
-            """UPDATE patients SET details = ?, number_key = ?, name_key = ?, search_key = ?
+            """UPDATE patients
+               SET uid = ?, details = ?, number_key = ?, name_key = ?, search_key = ?
                WHERE id = ?""",
             (
+                patient.uid,
                 patient.model_dump_json(),
                 number_key(patient),
                 name_key(patient),
@@ -156,4 +175,3 @@ class Patients:
                 patient.id,
             ),
         )
-        return patient

@@ -3,6 +3,12 @@
 To change the tables, or the JSON kept in them, append a step: released steps are never edited.
 """
 
+from collections.abc import Callable
+
+from mcidesk.records import from_release_1
+from mcidesk.records.database import Database
+from mcidesk.records.refusals import TooNew
+
 _FIRST = """
 CREATE TABLE patients (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -92,9 +98,71 @@ CREATE TRIGGER seals_are_frozen BEFORE UPDATE ON seals
 WHEN old.pdf IS NOT NULL OR new.findings != old.findings
 BEGIN SELECT raise(ABORT, 'a signed version is frozen'); END;
 
-ALTER TABLE audit RENAME COLUMN what TO details;
-ALTER TABLE audit ADD COLUMN code TEXT;
-CREATE INDEX audit_by_visit ON audit (visit_id, code);
+CREATE TABLE accounts (uid TEXT PRIMARY KEY, details TEXT NOT NULL, wrapped TEXT NOT NULL);
+
+ALTER TABLE patients ADD COLUMN uid TEXT;
+CREATE UNIQUE INDEX patients_by_uid ON patients (uid);
+ALTER TABLE visits ADD COLUMN uid TEXT;
+CREATE UNIQUE INDEX visits_by_uid ON visits (uid);
+CREATE INDEX versions_to_sign ON versions (visit_id) WHERE NOT signed;
+
+UPDATE settings SET name = iif(name = 'ResearchIds', 'research_ids', lower(name));
+
+DROP TRIGGER signed_versions_are_frozen;
+DROP TRIGGER audit_is_not_edited;
+DROP TRIGGER audit_is_not_cut;
+ALTER TABLE audit RENAME TO first_audit;
+CREATE TABLE audit (
+    id INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    user TEXT NOT NULL,
+    account_uid TEXT NOT NULL,
+    action TEXT NOT NULL,
+    code TEXT NOT NULL,
+    details TEXT NOT NULL,
+    patient_id INTEGER,
+    patient_uid TEXT,
+    visit_id INTEGER,
+    visit_uid TEXT,
+    link TEXT NOT NULL
+);
+CREATE TABLE audit_head (entries INTEGER NOT NULL, link TEXT NOT NULL);
+INSERT INTO audit_head VALUES (0, '');
 """
 
-MIGRATIONS = [_FIRST, _SECOND]
+_AFTER_SECOND = """
+DROP TABLE first_audit;
+CREATE INDEX audit_by_patient ON audit (patient_uid);
+CREATE INDEX audit_by_visit ON audit (visit_uid);
+CREATE INDEX audit_by_code ON audit (code);
+CREATE TRIGGER audit_is_not_edited BEFORE UPDATE ON audit
+BEGIN SELECT raise(ABORT, 'the audit trail only grows'); END;
+CREATE TRIGGER audit_is_not_cut BEFORE DELETE ON audit
+BEGIN SELECT raise(ABORT, 'the audit trail only grows'); END;
+CREATE TRIGGER signed_versions_are_frozen BEFORE UPDATE ON versions WHEN old.signed
+BEGIN SELECT raise(ABORT, 'a signed version is frozen'); END;
+"""
+
+MIGRATIONS: list[tuple[str | Callable[[Database], None], ...]] = [
+    (_FIRST,),
+    (_SECOND, from_release_1.convert, _AFTER_SECOND),
+]
+
+
+def migrate(database: Database, *, new: bool) -> int:
+    """Take the pending steps, inside the caller's transaction. Returns the version before them."""
+    [(version,)] = database.rows("PRAGMA user_version")
+    if version > len(MIGRATIONS):
+        raise TooNew(f"{database.path}: written by a newer version of MCI Desk. Update the app.")
+    if version == 0 and not new:
+        raise database.damaged()
+    for number, step in enumerate(MIGRATIONS[version:], start=version + 1):
+        for part in step:
+            if isinstance(part, str):
+                # Statement by statement, as running a script would commit.
+                for statement in part.split(";\n"):
+                    database.rows(statement)
+            else:
+                part(database)
+        database.rows(f"PRAGMA user_version = {number}")
+    return version

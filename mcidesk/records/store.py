@@ -6,171 +6,197 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
+from filelock import BaseFileLock
+
 from mcidesk import paths
 from mcidesk.errors import Refusal
-from mcidesk.records import backup, folder, keys
+from mcidesk.records import backup, folder, keys, schema
+from mcidesk.records.accounts import Accounts, tidy_name
 from mcidesk.records.attempts import Attempts
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
-from mcidesk.records.models import Account
+from mcidesk.records.models import Account, Sealed, Visit
 from mcidesk.records.patients import Patients
-from mcidesk.records.refusals import Damaged
+from mcidesk.records.progress import Progress, unwatched
+from mcidesk.records.refusals import Damaged, WrongSecret
 from mcidesk.records.settings import Settings
 from mcidesk.records.versions import Versions
 from mcidesk.records.visits import Visits
 
+SealReleased = Callable[["Store", Visit], Sealed]
+"""Says what the first release showed for a version that it signed, which stored no findings."""
+
 
 class Store:
-    """Starts locked: call `create`, `unlock`, `recover` or `restore`. Any thread may use it."""
+    """Starts locked: call `create`, `unlock` or `recover`. Any thread may use it."""
 
-    def __init__(self, home: Path | None) -> None:
+    def __init__(self, records: Path | None, seal_released: SealReleased | None = None) -> None:
         """Use `Store.at` or `Store.in_memory`."""
-        self._home = home
-        self._claim = folder.claim(home) if home else None
-        self._db = Database(home / folder.RECORDS / folder.DATABASE if home else None)
-        self.audit = Audit(self._db)
-        versions = Versions(self._db, self.audit)
-        self.patients = Patients(self._db, self.audit, versions)
-        self.visits = Visits(self._db, self.audit, versions, self.patients)
-        self.attempts = Attempts(self._db, versions)
-        self.settings = Settings(self._db, self.audit)
+        self._folder, self._seal_released = records, seal_released
+        self._claim: BaseFileLock | None = None
+        self.database = database = Database(records / folder.DATABASE if records else None)
+        self.audit = Audit(database)
+        self.accounts = Accounts(database, self.audit)
+        versions = Versions(database, self.audit)
+        self.patients = Patients(database, self.audit, versions)
+        self.visits = Visits(database, self.audit, versions, self.patients)
+        self.attempts = Attempts(database, versions)
+        self.settings = Settings(database, self.audit)
 
     @classmethod
-    def at(cls, home: Path | None = None) -> Self:
+    def at(cls, home: Path | None = None, seal_released: SealReleased | None = None) -> Self:
         """The store in the app's folder, or another. A second copy of the app gets `InUse`."""
-        return cls(home or paths.home())
+        home = home or paths.home()
+        store = cls(home / folder.RECORDS, seal_released)
+        store._claim = folder.claim(home)
+        return store
 
     @classmethod
     def in_memory(cls, user: str = "Nobody") -> Self:
         """An unlocked store that touches no file, has no passphrase, and is gone once closed."""
         store = cls(None)
         store.act_as(Account(name=user, role="administrator"))
-        store._db.connect(keys.database_key(keys.new_secret()), new=True)
+        store.connect(keys.new_secret(), new=True)
         return store
+
+    def like(self, records: Path) -> "Store":
+        """A locked store of the files in a folder that this one's claim covers."""
+        other = Store(records, self._seal_released)
+        other.use_clock(self.database.clock)
+        return other
 
     @property
     def throwaway(self) -> bool:
-        return self._home is None
+        return self._folder is None
 
     @property
     def folder(self) -> Path:
-        if self._home is None:
+        if self._folder is None:
             raise Refusal("The demonstration keeps no records, so it has no passphrase or backup.")
-        return self._home / folder.RECORDS
+        return self._folder
 
     @property
     def exists(self) -> bool:
         """False at the first run."""
-        return self.throwaway or any(self.folder.glob("*"))
+        return self.throwaway or folder.has_records(self.folder)
 
     @property
     def locked(self) -> bool:
-        return not self._db.connected
+        return not self.database.connected
 
     @property
     def account(self) -> Account:
         """Who is at the desk."""
-        return self._db.account
+        return self.database.account
 
     def act_as(self, account: Account) -> None:
-        self._db.account = account
+        self.database.account = account
 
     def now(self) -> datetime:
-        return self._db.clock()
+        return self.database.clock()
 
     def use_clock(self, clock: Callable[[], datetime]) -> None:
-        self._db.clock = clock
+        self.database.clock = clock
 
     def together(self) -> AbstractContextManager[None]:
         """Changes made inside this block are all saved, or none is."""
-        return self._db.transaction()
+        return self.database.transaction()
 
-    def create(self, passphrase: str) -> str:
+    def names(self) -> list[str]:
+        """Of those who can unlock. None for records that have no accounts yet."""
+        slots = keys.read_key_file(self.folder / folder.KEY_FILE)
+        return list(dict.fromkeys(slot.name for slot in slots if slot.name))
+
+    def create(self, passphrase: str, name: str = "Administrator") -> str:
         """Make empty records, unlock them, and return the recovery key for printing."""
         if self.exists:
             raise Refusal(f"{self.folder}: there are records here already")
         secret = keys.new_secret()
-        with folder.staging(self.folder.parent) as staged:
-            keys.write_key_file(staged / folder.KEY_FILE, secret, passphrase)
-            database = Database(staged / folder.DATABASE)
-            database.connect(keys.database_key(secret), new=True)
-            database.disconnect()
+        with folder.staging(self.folder.parent, folder.INCOMING) as staged:
+            with self.like(staged) as new:
+                new.connect(secret, new=True)
+                new.accounts.admit(name, keys.wrap(secret, passphrase))
+                new.audit.record("records_created")
             folder.put_in_place(staged)
-        self._db.connect(keys.database_key(secret))
-        self.audit.record("records_created")
+        self.connect(secret)
+        self.act_as(new.account)
         return keys.recovery_key(secret)
 
-    def unlock(self, passphrase: str) -> None:
-        secret = self._secret(passphrase)
-        self._require_database()
-        self._db.connect(keys.database_key(secret))
-        try:
+    def unlock(
+        self, passphrase: str, name: str | None = None, progress: Progress = unwatched
+    ) -> None:
+        """The name can be left out where there is one account. `progress` is of a migration."""
+        if name is None:
+            name = names[0] if len(names := self.names()) == 1 else ""
+        slots = keys.read_key_file(self.folder / folder.KEY_FILE)
+        secret, wrapped = keys.open_slot(slots, tidy_name(name), passphrase)
+        self.connect(secret, progress)
+        with self.database.shut_on_failure():
+            self.accounts.admit(name, wrapped)
             self.audit.record("unlocked")
-        except Refusal:
-            self._db.disconnect()
-            raise
+
+    def recover(
+        self, recovery_key: str, name: str, new_passphrase: str, progress: Progress = unwatched
+    ) -> None:
+        """Unlock without a passphrase, and give this person a new one."""
+        keys.check_passphrase(new_passphrase)
+        name = tidy_name(name)
+        self.connect_by_recovery_key(recovery_key, progress)
+        with self.database.shut_on_failure():
+            self.accounts.recover(name, new_passphrase)
+
+    def connect(self, secret: bytes, progress: Progress = unwatched, *, new: bool = False) -> None:
+        """Open the database and bring it up to date, wholly or not at all."""
+        if not (new or self.database.is_written):
+            raise Damaged(f"{self.folder}: the records' database is missing. Restore a backup.")
+        self.database.connect(secret)
+        with self.database.shut_on_failure(), self.together():
+            if schema.migrate(self.database, new=new) == 1:
+                self.patients.index_again()
+                self._seal_first_release(progress)
+
+    def connect_by_recovery_key(self, recovery_key: str, progress: Progress) -> None:
+        secret = keys.secret_from_recovery_key(recovery_key)
+        try:
+            self.connect(secret, progress)
+        except Damaged:
+            if not self.database.is_written:
+                raise
+            raise WrongSecret(
+                "That recovery key does not open these records: "
+                "it is for others, or they are damaged."
+            ) from None
 
     def lock(self) -> None:
         """Close the database and forget its key. Other copies of the app stay shut out."""
         if self.throwaway:
             raise Refusal("The demonstration has no passphrase, so it cannot be locked.")
-        self._db.disconnect()
+        self.database.disconnect()
 
-    def recover(self, recovery_key: str, new_passphrase: str) -> None:
-        """Unlock without the passphrase, and set a new one."""
-        keys.check_passphrase(new_passphrase)
-        self._require_database()
-        secret = backup.connect_by_recovery_key(self._db, recovery_key)
-        keys.write_key_file(self.folder / folder.KEY_FILE, secret, new_passphrase)
-        self.audit.record("recovered")
+    def verify(self, progress: Progress = unwatched) -> None:
+        """Read and check every page, while other threads go on working; raises `Damaged`."""
+        with self.database.snapshot() as snapshot:
+            snapshot.verify(progress)
 
-    def change_passphrase(self, old: str, new: str) -> None:
-        """The recovery key stays the same, and earlier backups keep the old passphrase."""
-        with self.together():
-            self.audit.record("passphrase_changed")
-            keys.write_key_file(self.folder / folder.KEY_FILE, self._secret(old), new)
-
-    def recovery_key(self, passphrase: str) -> str:
-        """For printing it again."""
-        key = keys.recovery_key(self._secret(passphrase))
-        self.audit.record("recovery_key_shown")
-        return key
-
-    def verify(self) -> None:
-        """Read and check every page; raises `Damaged`."""
-        self._db.verify()
-
-    def back_up(self, path: Path, *, overwrite: bool = False) -> None:
-        """Write one encrypted file, which today's passphrase or the recovery key opens."""
-        backup.write_backup(self._db, self.folder, path, overwrite=overwrite)
+    def back_up(
+        self, path: Path, *, overwrite: bool = False, progress: Progress = unwatched
+    ) -> None:
+        """Write one encrypted file, which today's passphrases or the recovery key open."""
+        _ = self.folder  # the demonstration has none, and says so
+        backup.write_backup(self.database, self.accounts.slots(), path, overwrite, progress)
         self.audit.record("backed_up")
-
-    def restore(
-        self, path: Path, passphrase: str, *, recovery_key: str | None = None
-    ) -> Path | None:
-        """Replace the records, even damaged or locked ones, with a backup that passes every check.
-
-        `passphrase` is the backup's; with `recovery_key`, it is the new one to set. Returns the
-        folder to which the replaced records were moved, if there were any.
-        """
-        with folder.staging(self.folder.parent) as staged:
-            secret = backup.unpack_backup(path, staged, passphrase, recovery_key, self.account)
-            self._db.disconnect()
-            replaced = folder.put_in_place(staged)
-        self._db.connect(keys.database_key(secret))
-        return replaced
 
     @property
     def has_set_aside(self) -> bool:
         """Whether records that a restore replaced still lie beside these."""
-        return bool(self._home and folder.set_aside(self._home))
+        return bool(self._folder and folder.set_aside(self._folder.parent))
 
     def erase_set_aside(self) -> None:
         folder.erase_set_aside(self.folder.parent)
         self.audit.record("set_aside_erased")
 
     def close(self) -> None:
-        self._db.disconnect()
+        self.database.disconnect()
         if self._claim:
             self._claim.release()
 
@@ -180,9 +206,10 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _secret(self, passphrase: str) -> bytes:
-        return keys.secret_from_key_file(self.folder / folder.KEY_FILE, passphrase)
-
-    def _require_database(self) -> None:
-        if not (self.folder / folder.DATABASE).is_file():
-            raise Damaged(f"{self.folder}: the records' database is missing. Restore a backup.")
+    def _seal_first_release(self, progress: Progress) -> None:
+        signed = self.database.rows("SELECT visit_id, version FROM versions WHERE signed")
+        for done, (visit_id, version) in enumerate(signed):
+            assert self._seal_released, "open the first release's records through the door"
+            progress(done / len(signed))
+            visit = self.visits.get(visit_id, version)
+            self.visits.seal(visit, self._seal_released(self, visit))

@@ -78,8 +78,9 @@ class Versions:
             (visit.id, visit.version, visit.signature is not None, details),
         )
         self._db.rows(
-            "UPDATE visits SET started_s = ?, under_way = ? WHERE id = ?",
+            "UPDATE visits SET uid = ?, started_s = ?, under_way = ? WHERE id = ?",
             (
+                visit.uid,
                 visit.started_at.timestamp(),
                 bool(visit.remaining() and not visit.signature),
                 visit.id,
@@ -97,6 +98,15 @@ class Versions:
         self._db.rows(
             "UPDATE versions SET assessment = ?, band = ? WHERE visit_id = ? AND version = ?",
             (saved, band, visit.id, visit.version),
+        )
+
+    def copy_assessment(self, visit_id: int, from_version: int) -> None:
+        """To the next version, letter for letter, so that it keeps the form it was saved in."""
+        self._db.rows(
+            """UPDATE versions SET (assessment, band) =
+                   (SELECT assessment, band FROM versions WHERE visit_id = ?1 AND version = ?2)
+               WHERE visit_id = ?1 AND version = ?2 + 1""",
+            (visit_id, from_version),
         )
 
     def _outline_and_band(self, visit_id: int, version: int | None) -> tuple[Visit, Band | None]:

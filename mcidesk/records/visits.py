@@ -1,5 +1,6 @@
 """Visits: starting, reading, scoring, signing and amending them."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TypedDict, Unpack
@@ -11,6 +12,10 @@ from mcidesk.records.models import ClinicianScore, Sealed, Signature, Visit, Vis
 from mcidesk.records.patients import Patients
 from mcidesk.records.versions import Versions
 from mcidesk.scoring.results import Assessment
+from mcidesk.tasks.catalog import TASKS
+
+_TO_SIGN = """FROM versions CROSS JOIN visits ON id = visit_id
+    WHERE NOT signed AND (NOT under_way OR version > 1)"""
 
 
 class VisitChanges(TypedDict, total=False):
@@ -102,6 +107,15 @@ class Visits:
             )
             return [self._versions.outline(visit_id) for (visit_id,) in rows]
 
+    def to_sign(self, *, limit: int) -> list[Visit]:
+        """Unsigned visits with no test left to give, as `under_way` gives them."""
+        with self._db.held():
+            rows = self._db.rows(f"SELECT id {_TO_SIGN} ORDER BY started_s DESC LIMIT ?", (limit,))
+            return [self._versions.outline(visit_id) for (visit_id,) in rows]
+
+    def count_to_sign(self) -> int:
+        return self._db.rows(f"SELECT count(*) {_TO_SIGN}")[0][0]
+
     def edit(self, visit_id: int, **changes: Unpack[VisitChanges]) -> None:
         if "started_at" in changes:
             changes["started_at"] = _with_zone(changes["started_at"])
@@ -117,6 +131,7 @@ class Visits:
 
     def score(self, visit_id: int, task: str, score: ClinicianScore) -> None:
         """Set the clinician's points for a test. The ones they replace stay in `scores_given`."""
+        _check_points(task, score)
         with self._db.transaction():
             visit = self._versions.unsigned(visit_id)
             attempt = visit.attempt(task)
@@ -144,7 +159,7 @@ class Visits:
         """
         with self._db.transaction():
             visit = self._versions.unsigned(assessed.id)
-            if _finished_ids(visit) != _finished_ids(assessed):
+            if _evidence(visit) != _evidence(assessed):
                 return False
             self._versions.write_assessment(visit, assessment)
             self._audit.record("visit_assessed", visit.patient.id, visit.id)
@@ -157,6 +172,8 @@ class Visits:
             visit = self._versions.unsigned(visit_id)
             if any(attempt.status == "drawing" for attempt in visit.attempts):
                 raise Refusal("A test is still open. Finish it, or mark it as not testable.")
+            for task, score in visit.scores.items():  # the first release stored any points
+                _check_points(task, score)
             signature = Signature(by=account.name, at=self._db.clock(), account_uid=account.uid)
             signed = visit.model_copy(update={"signature": signature})
             self._versions.write(signed, "visit_signed", version=visit.version)
@@ -188,7 +205,7 @@ class Visits:
         if not reason.strip():
             raise Refusal("An amendment needs a reason.")
         with self._db.transaction():
-            visit = self.get(visit_id, strokes=False)
+            visit = self._versions.outline(visit_id)
             if not visit.signature:
                 raise Refusal("This visit is not signed, so it can be changed as it is.")
             version = visit.version + 1
@@ -196,7 +213,7 @@ class Visits:
                 update={"version": version, "signature": None, "amendment_reason": reason.strip()}
             )
             self._versions.write(amended, "visit_amended", version=version)
-            self._versions.write_assessment(amended, visit.assessment)
+            self._versions.copy_assessment(visit_id, visit.version)
             return self.get(visit_id)
 
     def delete(self, visit_id: int) -> None:
@@ -206,13 +223,26 @@ class Visits:
                 visit = self._versions.outline(visit_id, 1)
                 if visit.signature:
                     raise Refusal("A signed visit is deleted only with its patient.")
-                self._db.rows("DELETE FROM visits WHERE id = ?", (visit_id,))
                 self._audit.record("visit_deleted", visit.patient.id, visit_id)
+                self._db.rows("DELETE FROM visits WHERE id = ?", (visit_id,))
             self._db.empty_log()
 
 
-def _finished_ids(visit: Visit) -> set[int]:
-    return {attempt.id for attempt in visit.attempts if attempt.status == "finished"}
+def _check_points(task: str, score: ClinicianScore) -> None:
+    if task not in TASKS:
+        raise Refusal(f"There is no test called {task}.")
+    title, rubric = TASKS[task].title, {item.key: item for item in TASKS[task].rubric}
+    for key, points in score.points.items():
+        if (item := rubric.get(key)) is None:
+            raise Refusal(f"{title} has no item called {key}.")
+        if not (points in item.choices if item.choices else 0 <= points < math.inf):
+            allowed = ", ".join(f"{choice:g}" for choice in item.choices) or "0 or more"
+            raise Refusal(f"{title}: {points:g} is not on the scale of “{item.label}” ({allowed}).")
+
+
+def _evidence(visit: Visit) -> tuple[set[int], tuple[str, ...]]:
+    finished = {attempt.id for attempt in visit.attempts if attempt.status == "finished"}
+    return finished, visit.not_grasped()
 
 
 def _with_zone(moment: datetime) -> datetime:

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QApplication
 from mcidesk import __version__
 from mcidesk.errors import Refusal
 from mcidesk.paths import resource
-from mcidesk.records.store import Store
 from mcidesk.ui import dialogs, faults, theme
 from mcidesk.ui.capture.pen_events import keep_every_sample
 from mcidesk.ui.widgets import label
 from mcidesk.ui.window import Window
+from mcidesk.workflow.door import Door
 
 
 def run(demo: bool = False) -> int:
@@ -23,7 +23,7 @@ def run(demo: bool = False) -> int:
     # Qt's loop would swallow Ctrl+C. Ending at once is safe: every change is already on disk.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        window = demo_window() if demo else Window(Store.at())
+        window = demo_window() if demo else Window(Door.at())
     except Refusal as refusal:
         print(refusal, file=sys.stderr)
         dialogs.Dialog(None, "MCI Desk cannot start", label(str(refusal))).exec()
@@ -47,7 +47,7 @@ def demo_window() -> Window:
     from mcidesk.workflow import demo
 
     store = demo.demo_store()
-    window = Window(store)
+    window = Window(Door(store))
     window.desk.assessor.once_ready(
         lambda scorer: demo.finish(store, assess=scorer.assess), window.desk.records_changed.emit
     )

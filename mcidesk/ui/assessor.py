@@ -105,7 +105,7 @@ class Assessor(QObject):
         """Score a visit and save the results, if the models are ready."""
         scorer, job = (
             self._scorer,
-            (visit.id, *(a.id for a in visit.attempts if a.status == "finished")),
+            (visit.id, *(a.id for a in visit.attempts if a.status in ("finished", "not_testable"))),
         )
         if scorer is None or job in self._in_hand:
             return
@@ -113,7 +113,8 @@ class Assessor(QObject):
 
         def work() -> bool:
             try:
-                return self._store.visits.save_assessment(visit, scorer.assess(visit.drawings()))
+                assessment = scorer.assess(visit.drawings(), visit.not_grasped())
+                return self._store.visits.save_assessment(visit, assessment)
             except (Locked, Signed):
                 return False
             finally:
@@ -146,4 +147,5 @@ class Assessor(QObject):
 
 
 def needs_assessing(visit: Visit) -> bool:
-    return visit.assessment is None and not visit.signature and bool(visit.drawings())
+    evidence = visit.drawings() or visit.not_grasped()
+    return visit.assessment is None and not visit.signature and bool(evidence)

@@ -96,6 +96,12 @@ def relay(owner: QObject, receiver: Callable[..., object]) -> Callable[..., None
     return lambda *arguments: courier.posted.emit(partial(deliver, *arguments))
 
 
+def after_all(owner: QObject, work: Callable[[], object], done: Callable[[], object]) -> None:
+    """`run`, once the work now in hand has ended."""
+    in_hand = list(_running)
+    run(owner, lambda: (wait(in_hand), work()), lambda _: done())
+
+
 def is_idle() -> bool:
     """Whether all work has ended and its answers have been delivered."""
     return not _running

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Literal
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from mcidesk.records.store import Store
 from mcidesk.ui.assessor import Assessor
 from mcidesk.workflow.door import Door
 from mcidesk.workflow.preferences import Preferences
@@ -33,25 +32,29 @@ class Desk(QObject):
     place_asked = Signal(object)
     sitting_asked = Signal(int)
     """Give this visit's remaining tests."""
-    lock_asked = Signal()
+    lock_asked = Signal(str)
+    """With the name of who is to unlock next, if that is known."""
+    people_changed = Signal()
+    backed_up = Signal()
+    """Or an automatic backup failed."""
     records_changed = Signal()
     """Something other than the page on show changed the records."""
     records_replaced = Signal()
     preferences_changed = Signal()
     notified = Signal(str)
 
-    def __init__(self, store: Store, parent: QObject) -> None:
+    def __init__(self, door: Door, parent: QObject) -> None:
         super().__init__(parent)
-        self.store, self.door = store, Door(store)
-        self.assessor = Assessor(store, self)
+        self.store, self.door = door._store, door
+        self.assessor = Assessor(self.store, self)
         self._copied: int | None = None
 
     @property
     def preferences(self) -> Preferences:
-        return self.store.settings.get(Preferences)
+        return self.door.settings.get(Preferences)
 
     def prefer(self, **changes: object) -> None:
-        self.store.settings.put(Preferences.model_validate(dict(self.preferences) | changes))
+        self.door.settings.put(Preferences.model_validate(dict(self.preferences) | changes))
         self.preferences_changed.emit()
 
     def go(self, page: PageName, id: int | None = None, tab: str = "") -> None:

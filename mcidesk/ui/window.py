@@ -2,43 +2,47 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from mcidesk.records.store import Store
+from mcidesk.errors import Refusal
 from mcidesk.ui import background, dialogs
 from mcidesk.ui.access.gate import Gate
 from mcidesk.ui.desk import Desk, Place
 from mcidesk.ui.idle import IdleWatch
 from mcidesk.ui.widgets import clear, column
-from mcidesk.workflow.preferences import remember_user
+from mcidesk.workflow.door import Door
 
 if TYPE_CHECKING:
     from mcidesk.ui.capture.page import CapturePage
     from mcidesk.ui.workspace import Workspace
 
 _USUAL_SIZE = QSize(1440, 900)
+_BACKUP_CHECK_MS = 5 * 60_000
 
 
 class Window(QWidget):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, door: Door) -> None:
         super().__init__()
         self.setObjectName("window")
-        self.setWindowTitle("MCI Desk (demonstration)" if store.throwaway else "MCI Desk")
-        self.desk = Desk(store, self)
+        self.setWindowTitle("MCI Desk (demonstration)" if door.throwaway else "MCI Desk")
+        self.desk = Desk(door, self)
         self.idle = IdleWatch(self)
         self.workspace: Workspace | None = None
         self.capture: CapturePage | None = None
         self._place = Place()
         self._layout = column(gap=0)
         self.setLayout(self._layout)
+        self._backing_up = False
+        self._backup_timer = QTimer(self, interval=_BACKUP_CHECK_MS)
+        self._backup_timer.timeout.connect(self._back_up_if_due)
         self.idle.expired.connect(self.lock)
         self.desk.lock_asked.connect(self.lock)
         self.desk.sitting_asked.connect(self._give_tests)
         self.desk.records_replaced.connect(self._start_over)
         self.desk.preferences_changed.connect(self._apply_preferences)
-        if store.locked:
+        if door.locked:
             self._show_gate()
         else:
             self._show_workspace()
@@ -51,9 +55,9 @@ class Window(QWidget):
         else:
             self.show()
 
-    def lock(self) -> None:
+    def lock(self, next_user: str = "") -> None:
         """Destroy everything that shows a patient, and close the records. Never during a test."""
-        if self.workspace is None or self.desk.store.throwaway:
+        if self.workspace is None or self.desk.door.throwaway:
             return
         if self.capture and (self.capture.testing or not self.capture.shut_down()):
             return
@@ -62,10 +66,13 @@ class Window(QWidget):
         _dismiss_dialogs()
         self.desk.withdraw_copy()
         self.idle.stop()
-        self._show_gate(self.workspace.reminder())
-        self.repaint()
-        background.finish()
-        self.desk.store.lock()
+        self._stop_backing_up()
+        gate = self._show_gate(self.workspace.reminder(), next_user)
+        if background.is_idle():
+            self.desk.door.lock()
+        else:  # the screen is safe already, and the work in hand still needs the records
+            gate.setEnabled(False)
+            background.after_all(gate, self.desk.door.lock, gate.admit)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.idle.watch(self.windowHandle())
@@ -85,10 +92,13 @@ class Window(QWidget):
             dialogs.confirm(self, "Close without saving?", loss, "Close", self._close, "danger")
             return
         self.idle.stop()
+        self._stop_backing_up()
         _dismiss_dialogs()
+        self.desk.withdraw_copy()
         self._empty()
+        self.hide()
         background.finish()
-        self.desk.store.close()
+        self.desk.door.close()
 
     def _unsaved(self) -> str:
         from mcidesk.workflow.marking import unconfirmed_text  # kept off the start-up path
@@ -106,28 +116,54 @@ class Window(QWidget):
         clear(self._layout)
         self.workspace = self.capture = None
 
-    def _show_gate(self, reminder: str = "") -> None:
+    def _show_gate(self, reminder: str = "", name: str = "") -> Gate:
         self._empty()
-        gate = Gate(self.desk.store, reminder)
+        gate = Gate(self.desk.door, reminder, name)
         gate.opened.connect(self._show_workspace)
         gate.restored.connect(self._start_over)
         self._layout.addWidget(gate)
         gate.show()
+        return gate
 
     def _show_workspace(self) -> None:
         from mcidesk.ui.workspace import Workspace
 
         self._empty()
-        remember_user(self.desk.store)
+        self.desk.door.people.remember_name()
         self._apply_preferences()
         self.workspace = Workspace(self.desk)
         self._layout.addWidget(self.workspace)
         place, self._place = self._place, Place()
-        self.workspace.show_place(place)
+        try:
+            self.workspace.show_place(place)
+        except Refusal:  # a restore that ended behind the lock has taken that patient away
+            self.workspace.show_place(Place())
+        self._backup_timer.start()
+        self._back_up_if_due()
 
     def _start_over(self) -> None:
         self._place = Place()
-        self._show_workspace()
+        if self.desk.door.locked:
+            self._show_gate()
+        else:
+            self._show_workspace()
+
+    def _back_up_if_due(self) -> None:
+        """Never during a test, nor behind a dialog, which may be a restore's."""
+        door = self.desk.door
+        busy = self.capture or self._backing_up or QApplication.activeModalWidget()
+        if not (busy or door.locked) and door.backups.is_due():
+            self._backing_up = True
+            background.run(self, door.backups.run_automatic, self._backup_ended)
+
+    def _backup_ended(self, _: None) -> None:
+        self._backing_up = False
+        if self.workspace and not self.desk.door.locked:
+            self.desk.backed_up.emit()
+
+    def _stop_backing_up(self) -> None:
+        self._backup_timer.stop()
+        self.desk.door.backups.stop_automatic()
 
     def _apply_preferences(self) -> None:
         preferences = self.desk.preferences
@@ -139,6 +175,7 @@ class Window(QWidget):
 
         if self.workspace is None or self.capture:
             return
+        self.desk.door.backups.stop_automatic()  # the pen's strokes have first call on the disk
         self.workspace.show_place(Place("visit", visit_id, "tests"))
         self.capture = CapturePage(self.desk.door, visit_id)
         self.capture.drawn.connect(self.desk.assessor.prepare)

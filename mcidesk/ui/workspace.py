@@ -3,19 +3,20 @@
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from html import escape
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QIcon, QShortcut
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolButton, QWidget
+from PySide6.QtGui import QFontMetrics, QIcon, QShortcut
+from PySide6.QtWidgets import QApplication, QFrame, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
 from mcidesk.errors import Refusal
 from mcidesk.paths import resource
-from mcidesk.ui import dialogs
+from mcidesk.ui import dialogs, theme
 from mcidesk.ui.desk import Desk, PageName, Place
 from mcidesk.ui.page import Page, icon
 from mcidesk.ui.patients.list_page import PatientsPage
 from mcidesk.ui.widgets import STRETCH, clear, column, label, pill, row
-from mcidesk.workflow.waiting import Waiting, waiting_visits
+from mcidesk.workflow.waiting import Waiting
 
 _SECTIONS: dict[PageName, str] = {
     "patients": "Patients",
@@ -38,6 +39,11 @@ class Workspace(QWidget):
         self._sections = {name: _rail_button(title, name) for name, title in _SECTIONS.items()}
         self._recall = _rail_button("", "recall")
         self._next_recall: Waiting | None = None
+        self._account = _rail_button("", "account")
+        self._account.setAccessibleName("Switch user")
+        self._account.setMenu(QMenu(self._account))
+        self._account.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._show_account()
         self.setLayout(row(self._rail(), (self._pages, 1), gap=0))
         self._toast = label(wrap=False)
         self._toast.setParent(self)
@@ -50,6 +56,7 @@ class Workspace(QWidget):
         recall_timer.start()
         desk.place_asked.connect(self._leave_for)
         desk.records_changed.connect(self._refresh)
+        desk.people_changed.connect(self._show_account)
         desk.notified.connect(self._notify)
 
     @property
@@ -80,9 +87,9 @@ class Workspace(QWidget):
 
     def reminder(self) -> str:
         """For the lock screen, since a recall's delay is longer than most idle times."""
-        now = self._desk.store.now()
+        now = self._desk.door.now()
         try:
-            due_in_s = [each.due_in_s for each in waiting_visits(self._desk.store)]
+            due_in_s = [each.due_in_s for each in self._desk.door.sittings.waiting()]
         except Refusal:  # damaged records must still lock
             return ""
         times = [f"{now + timedelta(seconds=s):%H:%M}" for s in due_in_s if s is not None]
@@ -115,31 +122,46 @@ class Workspace(QWidget):
             QShortcut(f"Ctrl+{number}", self, each.click)
         self._recall.setObjectName("recall")
         self._recall.clicked.connect(self._open_next_recall)
-        if self._desk.store.throwaway:
+        if self._desk.door.throwaway:
             last: QWidget = pill("Demo", "warning")
             last.setToolTip("The patients are made up, and nothing is kept.")
         else:
             last = lock = _rail_button("Lock", "lock")
             lock.setToolTip("Ctrl+L")
-            lock.clicked.connect(self._desk.lock_asked)
+            lock.clicked.connect(lambda: self._desk.lock_asked.emit(""))
             QShortcut("Ctrl+L", self, lock.click)
         rail = QFrame()
         rail.setObjectName("rail")
         rail.setFixedWidth(_RAIL_PX)
         sections = self._sections.values()
-        rail.setLayout(column(mark, *sections, STRETCH, self._recall, row(last), gap=8, margin=8))
+        foot = self._recall, self._account, row(last)
+        rail.setLayout(column(mark, *sections, STRETCH, *foot, gap=8, margin=8))
         return rail
+
+    def _show_account(self) -> None:
+        """Who is at the desk, with a menu of the others to hand it to."""
+        door, menu = self._desk.door, self._account.menu()
+        own, metrics = door.account, QFontMetrics(theme.font(12))
+        short = metrics.elidedText(own.name, Qt.TextElideMode.ElideRight, _RAIL_PX - 22)
+        self._account.setText(short.replace("&", "&&"))
+        self._account.setToolTip(f"<nobr>{escape(own.name)}, {own.role}</nobr>")
+        menu.clear()
+        for other in door.people.all():
+            if other.uid != own.uid and not other.disabled:
+                switch = partial(self._desk.lock_asked.emit, other.name)
+                menu.addAction(f"Switch to {other.name}".replace("&", "&&"), switch)
+        menu.addAction("People…", partial(self._desk.go, "settings", None, "people"))
 
     def _go(self, name: PageName, _checked: bool = False) -> None:
         self._desk.go(name)
 
     def _check_recalls(self) -> None:
-        if self.isVisible() and not self._desk.store.locked:
+        if self.isVisible() and not QApplication.activeModalWidget():  # as during a restore
             self._show_next_recall()
 
     def _show_next_recall(self) -> None:
         """Nameless, since another patient may be sitting in front of the screen."""
-        recalls = [each for each in waiting_visits(self._desk.store) if each.is_timed]
+        recalls = [each for each in self._desk.door.sittings.waiting() if each.is_timed]
         self._next_recall = recalls[0] if recalls else None
         self._recall.setVisible(bool(recalls))
         if recalls:

@@ -5,15 +5,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from mcidesk.records.models import Account
+from mcidesk.records.models import Account, Sealed, Visit
 from mcidesk.records.store import Store
 from mcidesk.workflow.area import Permission, may
+from mcidesk.workflow.audit import AuditTrail
+from mcidesk.workflow.backups import Backups
 from mcidesk.workflow.patients import PatientRules
+from mcidesk.workflow.people import People
 from mcidesk.workflow.preferences import SettingRules
 
 if TYPE_CHECKING:
     from mcidesk.workflow.exports import Exports
     from mcidesk.workflow.imports import Imports
+    from mcidesk.workflow.models import ModelRules
     from mcidesk.workflow.sittings import Sittings
     from mcidesk.workflow.visits import VisitRules
 
@@ -27,12 +31,15 @@ class Door:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.patients = PatientRules(store)
+        self.people = People(store)
         self.settings = SettingRules(store)
+        self.audit = AuditTrail(store)
+        self.backups = Backups(store)
 
     @classmethod
     def at(cls, home: Path | None = None) -> Self:
         """To the records in the app's folder, or another. It starts locked."""
-        return cls(Store.at(home))
+        return cls(Store.at(home, _seal_released))
 
     @cached_property
     def visits(self) -> "VisitRules":
@@ -57,6 +64,12 @@ class Door:
         from mcidesk.workflow.imports import Imports
 
         return Imports(self._store)
+
+    @cached_property
+    def models(self) -> "ModelRules":
+        from mcidesk.workflow.models import ModelRules
+
+        return ModelRules(self._store)
 
     @property
     def account(self) -> Account:
@@ -93,3 +106,9 @@ class Door:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _seal_released(store: Store, visit: Visit) -> Sealed:
+    from mcidesk.workflow.released import seal_released
+
+    return seal_released(store, visit)

@@ -1,6 +1,6 @@
 """Finding, adding, correcting and deleting patients."""
 
-from mcidesk.records.models import Patient, PatientListing, VisitSummary
+from mcidesk.records.models import Patient, PatientListing, Visit, VisitSummary
 from mcidesk.workflow.area import Area
 
 
@@ -21,6 +21,18 @@ class PatientRules(Area):
     def visits(self, patient_id: int) -> list[VisitSummary]:
         """Oldest first."""
         return self._store.visits.summaries(patient_id)
+
+    def to_sign(self, *, limit: int) -> list[Visit]:
+        """Unsigned visits with no test left to give, newest first, without ink or results."""
+        return self._store.visits.to_sign(limit=limit)
+
+    def count_to_sign(self) -> int:
+        return self._store.visits.count_to_sign()
+
+    @property
+    def has_set_aside(self) -> bool:
+        """Whether records that a restore replaced, which may hold a patient too, still exist."""
+        return self._store.has_set_aside
 
     def new_duplicates(self, patient: Patient) -> list[Patient]:
         """Refuse impossible details; then say whom they match that the stored ones did not."""

@@ -34,12 +34,14 @@ def build(store, patients):
     # Copied row by row: drawing and signing each of 50,000 visits would take many minutes.
     with store.together():
         for number in range(patients * VISITS_EACH - 2):
-            _copy_visit(store._db, model.id, 1 + number % patients, stroke)
+            _copy_visit(store.database, model.id, 1 + number % patients, stroke)
     return add_visit(store, store.patients.get(patients // 2), FULL, signed=True).id
 
 
 def _copy_visit(database, model_id, patient_id, stroke):
-    visit_id = database.insert("INSERT INTO visits VALUES (NULL, ?, 0, 0)", (patient_id,))
+    visit_id = database.insert(
+        "INSERT INTO visits VALUES (NULL, ?, 0, 0, hex(randomblob(16)))", (patient_id,)
+    )
     database.insert(
         """INSERT INTO versions
            SELECT ?1, 1, 1, band, json_set(details, '$.id', ?1, '$.patient.id', ?2), assessment

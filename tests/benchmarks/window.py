@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from mcidesk.records.store import Store
 from mcidesk.ui import background, theme
 from mcidesk.ui.window import Window
+from mcidesk.workflow.door import Door
 from tests.support import pen
 from tests.support.visits import SCREEN, make_drawing, make_patient
 
@@ -71,7 +72,7 @@ def finish_to_result_ms(visits=7):
     with TemporaryDirectory() as home:
         store = Store.at(Path(home))
         store.create("a passphrase for the benchmark")
-        window = Window(store)
+        window = Window(Door(store))
         window.show_to_suit_screen()
         window.desk.prefer(score_first=False)
         wait(lambda: window.desk.assessor.state == "ready")

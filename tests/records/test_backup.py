@@ -5,7 +5,7 @@ import pytest
 from mcidesk.errors import Refusal
 from mcidesk.records.refusals import Damaged, WrongSecret
 from mcidesk.records.store import Store
-from tests.support.stores import PASSPHRASE, files_in
+from tests.support.stores import PASSPHRASE, files_in, restore
 from tests.support.visits import add_visit, make_patient
 
 
@@ -19,7 +19,7 @@ def backup(store, tmp_path):
 
 def test_a_backup_restores_on_a_new_computer(store, backup, tmp_path):
     with Store.at(tmp_path / "new computer") as new:
-        assert new.restore(backup, PASSPHRASE) is None
+        assert restore(new, backup, PASSPHRASE) is None
         restored, original = new.visits.get(1), store.visits.get(1)
         assert new.audit.entries()[0].what == "Restored from a backup"
     assert restored.assessment == original.assessment
@@ -27,7 +27,7 @@ def test_a_backup_restores_on_a_new_computer(store, backup, tmp_path):
 
 
 def test_the_recovery_key_opens_a_backup_whose_passphrase_is_forgotten(store, backup, recovery_key):
-    store.restore(backup, "a new passphrase", recovery_key=recovery_key)
+    restore(store, backup, "a new passphrase", recovery_key=recovery_key)
     store.lock()
     store.unlock("a new passphrase")
     assert store.visits.get(1).note == "before the backup"
@@ -35,7 +35,7 @@ def test_the_recovery_key_opens_a_backup_whose_passphrase_is_forgotten(store, ba
 
 def test_restoring_keeps_the_records_that_it_replaces(store, backup, tmp_path):
     store.patients.add(make_patient(name="Added Later", record_number="2"))
-    replaced = store.restore(backup, PASSPHRASE)
+    replaced = restore(store, backup, PASSPHRASE)
     assert store.patients.count() == 1
     (tmp_path / "other").mkdir()
     replaced.rename(tmp_path / "other" / "records")
@@ -53,7 +53,7 @@ def test_damaged_records_cannot_replace_a_good_backup_but_it_can_replace_them(st
     with pytest.raises(Damaged):
         store.back_up(backup, overwrite=True)
     assert backup.read_bytes() == good
-    store.restore(backup, PASSPHRASE)
+    restore(store, backup, PASSPHRASE)
     store.verify()
 
 
@@ -82,14 +82,14 @@ def test_a_bad_backup_is_refused_and_changes_nothing(store, backup, home, harm, 
     backup.write_bytes(harm(backup))
     before = files_in(home)
     with pytest.raises(Refusal, match=message):
-        store.restore(backup, PASSPHRASE)
+        restore(store, backup, PASSPHRASE)
     assert files_in(home) == before and not store.locked
 
 
 def test_a_wrong_passphrase_restores_nothing(store, backup, home):
     before = files_in(home)
     with pytest.raises(WrongSecret):
-        store.restore(backup, "not the passphrase")
+        restore(store, backup, "not the passphrase")
     assert files_in(home) == before
 
 

@@ -114,3 +114,11 @@ def test_deleting_leaves_no_trace_even_for_someone_with_the_key(store, recovery_
     entry = store.audit.entries()[0]
     assert (entry.action, entry.patient) == ("delete", f"Deleted patient {visit.patient.id}")
     assert store.patients.add(patient).id != visit.patient.id
+
+
+@pytest.mark.parametrize("stored", ["HN 2468", "HN ๒๔๖๘", "HN ٢٤٦٨"])
+def test_a_number_is_found_whatever_its_digits(memory, stored):
+    patient = memory.patients.add(make_patient(record_number=stored))
+    for typed in ("2468", "๒๔๖๘", "۲۴۶۸", "२४६८", "๑๙๔๘"):
+        assert [row.patient for row in memory.patients.search(typed)] == [patient]
+    assert memory.patients.duplicates(make_patient(name="", record_number="hn-2468")) == [patient]

@@ -25,9 +25,8 @@ def test_first_run_then_second_run_at_full_key_strength(home):
         assert store.exists and store.locked
         store.unlock("contrasen\u0303a larga")
         assert store.visits.get(visit.id).signature == visit.signature
-    assert (
-        json.loads((home / "records" / "key.json").read_text())["argon2id"]["memory_cost"] == 65536
-    )
+    [slot] = json.loads((home / "records" / "key.json").read_text())["slots"]
+    assert slot["key"]["argon2id"]["memory_cost"] == 65536
 
 
 def test_a_short_passphrase_creates_nothing():
@@ -57,16 +56,6 @@ def test_a_locked_store_gives_nothing_until_the_right_passphrase(store, home):
     assert store.patients.count() == 1
 
 
-def test_changing_the_passphrase_needs_the_old_one_and_keeps_the_recovery_key(store, recovery_key):
-    with pytest.raises(WrongSecret):
-        store.change_passphrase("not the passphrase", "a new passphrase")
-    assert "Changed their passphrase" not in [entry.what for entry in store.audit.entries()]
-    store.change_passphrase(PASSPHRASE, "a new passphrase")
-    with pytest.raises(WrongSecret):
-        store.unlock(PASSPHRASE)
-    assert store.recovery_key("a new passphrase") == recovery_key
-
-
 @pytest.mark.parametrize("harm", [b"", b"[]", b"{}", "flip", "delete"])
 def test_the_recovery_key_opens_records_whose_key_file_is_lost(store, recovery_key, harm):
     store.patients.add(make_patient())
@@ -78,7 +67,11 @@ def test_the_recovery_key_opens_records_whose_key_file_is_lost(store, recovery_k
         key_file.unlink()
     with pytest.raises(Damaged, match="recovery key"):
         store.unlock(PASSPHRASE)
-    store.recover(recovery_key.lower().replace("-", " ").replace("o", "0"), "a new passphrase")
+    store.recover(
+        recovery_key.lower().replace("-", " ").replace("o", "0"),
+        "Administrator",
+        "a new passphrase",
+    )
     store.lock()
     store.unlock("a new passphrase")
     assert store.patients.count() == 1
@@ -89,9 +82,9 @@ def test_a_wrong_recovery_key_is_told_from_a_mistyped_one(store, recovery_key, h
     before = files_in(home)
     slip = ("B" if recovery_key[0] == "A" else "A") + recovery_key[1:]
     with pytest.raises(WrongSecret, match="mistyped"):
-        store.recover(slip[:-5], "a new passphrase")
+        store.recover(slip[:-5], "Administrator", "a new passphrase")
     with pytest.raises(WrongSecret, match="does not open"):
-        store.recover(keys.recovery_key(bytes(18)), "a new passphrase")
+        store.recover(keys.recovery_key(bytes(18)), "Administrator", "a new passphrase")
     assert files_in(home) == before
 
 
@@ -139,7 +132,7 @@ def test_an_older_store_is_migrated_and_a_newer_one_is_left_alone(store, home, m
     store.lock()
     with monkeypatch.context() as later_version:
         step = "INSERT INTO settings VALUES ('clinic', '{\"name\": \"migrated\"}')"
-        later_version.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, step])
+        later_version.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, (step,)])
         store.unlock(PASSPHRASE)
         assert store.settings.get(Clinic).name == "migrated"
         assert store.visits.get(visit.id).note == "kept"
@@ -154,8 +147,8 @@ def test_a_migration_that_fails_half_way_changes_nothing(store, monkeypatch):
     store.patients.add(make_patient())
     store.lock()
     with monkeypatch.context() as later_version, pytest.raises(Exception, match="nowhere"):
-        step = "DELETE FROM patients; DELETE FROM nowhere"
-        later_version.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, step])
+        step = "DELETE FROM patients;\nDELETE FROM nowhere"
+        later_version.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, (step,)])
         store.unlock(PASSPHRASE)
     store.unlock(PASSPHRASE)
     assert store.patients.count() == 1
@@ -166,8 +159,8 @@ def test_a_full_disk_refuses_one_stroke_keeps_the_rest_and_takes_it_later(store)
     attempt = store.attempts.begin(visit.id, "clock", Drawing(Ink((), PAGE_MM)))
     waiting = list(make_drawing("clock").ink.strokes)
     lengths = [len(stroke.xy_mm) for stroke in waiting]
-    [(pages,)] = store._db.rows("PRAGMA page_count")
-    store._db.rows(f"PRAGMA max_page_count = {pages + 12}")
+    [(pages,)] = store.database.rows("PRAGMA page_count")
+    store.database.rows(f"PRAGMA max_page_count = {pages + 12}")
     with pytest.raises(DiskFull, match="disk is full"):
         while waiting:
             store.attempts.add_stroke(attempt.id, waiting[0])
@@ -175,7 +168,7 @@ def test_a_full_disk_refuses_one_stroke_keeps_the_rest_and_takes_it_later(store)
     assert (
         0 < len(store.visits.get(visit.id).attempts[0].ink.strokes) == len(lengths) - len(waiting)
     )
-    store._db.rows("PRAGMA max_page_count = 100000")
+    store.database.rows("PRAGMA max_page_count = 100000")
     for stroke in waiting:
         store.attempts.add_stroke(attempt.id, stroke)
     assert [len(s.xy_mm) for s in store.visits.get(visit.id).attempts[0].ink.strokes] == lengths

@@ -152,7 +152,7 @@ def test_a_signed_visit_refuses_every_change(memory, change):
 def test_the_database_itself_guards_what_is_frozen(memory, sql):
     add_visit(memory, signed=True)
     with pytest.raises(sqlcipher3.IntegrityError):
-        memory._db.rows(sql)
+        memory.database.rows(sql)
 
 
 def test_an_amendment_is_a_new_version_and_the_old_one_reads_as_signed(memory):
@@ -197,7 +197,7 @@ def test_earlier_scores_are_kept(memory):
 def test_a_value_that_could_not_be_read_back_is_not_stored(memory):
     visit = add_visit(memory)
     with pytest.raises(ValueError, match="valid number"):
-        memory.visits.score(visit.id, "cube", make_score("cube", points={"cube": float("nan")}))
+        memory.visits.score(visit.id, "cube", make_score("cube", suggested={"cube": float("nan")}))
     with pytest.raises(Refusal, match="0 to 30"):
         memory.visits.edit(visit.id, moca_total=31)
     assert memory.visits.get(visit.id).scores == visit.scores
@@ -234,3 +234,22 @@ def test_the_audit_trail_says_who_did_what(memory):
     }
     assert memory.audit.entries(before_id=entries[0].id, limit=1) == [entries[1]]
     assert memory.audit.entries(action="view") == [entries[2]]
+
+
+@pytest.mark.parametrize(
+    ("task", "points"),
+    [
+        ("clock", {"contour": 11}),
+        ("clock", {"hands": 0.5}),
+        ("clock", {"colour": 1}),
+        ("cube", {"cube": float("nan")}),
+        ("trail_a", {"time_s": -1}),
+        ("trail_a", {"time_s": float("inf")}),
+        ("no_such_test", {}),
+    ],
+)
+def test_points_outside_the_rubric_are_refused(memory, task, points):
+    visit = add_visit(memory, battery=("clock", "cube", "trail_a"), drawn=())
+    with pytest.raises(Refusal):
+        memory.visits.score(visit.id, task, make_score("cube", points=points))
+    assert memory.visits.get(visit.id).scores == {}

@@ -24,7 +24,8 @@ _PATIENCE_MS = 120_000
 class User:
     def __init__(self, qtbot, window):
         self.qtbot, self.window = qtbot, window
-        self.desk, self.store = window.desk, window.desk.store
+        self.desk, self.door = window.desk, window.desk.door
+        self.store = self.door._store  # for putting things in place, and seeing what was kept
         self.wait()
 
     def wait(self, until=lambda: True):

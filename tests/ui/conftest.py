@@ -10,6 +10,7 @@ from mcidesk.records import keys
 from mcidesk.records.store import Store
 from mcidesk.ui import faults, theme
 from mcidesk.ui.window import Window
+from mcidesk.workflow.door import Door
 from tests.support.small_bundle import write_small_bundle
 from tests.support.stores import CHEAP_ARGON2
 from tests.support.user import NAME, User
@@ -26,7 +27,7 @@ def open_window(qapp, qtbot, tmp_path, monkeypatch):
     windows = []
 
     def open_window(store=None):
-        window = Window(store or Store.at())
+        window = Window(Door(store) if store else Door.at())
         windows.append(window)
         window.resize(1280, 680)
         window.show()

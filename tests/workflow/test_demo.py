@@ -3,6 +3,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from mcidesk.records.models import Account
 from mcidesk.reports import summary
 from mcidesk.workflow import demo
 from tests.support.visits import make_assessment
@@ -36,7 +37,9 @@ def test_one_visit_is_waiting_for_its_recall(store):
 
 def test_finishing_saves_what_the_scorer_says_and_leaves_the_users_changes(store):
     store.visits.delete(1)
+    store.act_as(Account(name="The user", role="clinician"))
     store.visits.sign(2)
+    store.act_as(Account(name=demo.CLINICIAN, role="clinician"))
     demo.finish(store, lambda drawings: make_assessment(drawings, probability=0.123))
     visit = store.visits.get(3)
     assert visit.assessment.screening.probability == 0.123

@@ -12,7 +12,7 @@ from mcidesk.records import keys
 from mcidesk.records.refusals import Locked
 from mcidesk.records.store import Store
 from mcidesk.workflow.exports import Exports
-from tests.support.stores import CHEAP_ARGON2, PASSPHRASE, files_in
+from tests.support.stores import CHEAP_ARGON2, PASSPHRASE, files_in, restore
 from tests.support.visits import add_visit, make_patient
 
 FILES = {
@@ -97,7 +97,7 @@ def test_the_name_is_in_no_file_but_those_that_were_asked_for(tmp_path, monkeypa
         exports.research(tmp_path / "research")
         store.patients.search("Quillfeather")
         store.back_up(tmp_path / "backup")
-        store.restore(tmp_path / "backup", PASSPHRASE)
+        restore(store, tmp_path / "backup")
         store.visits.amend(visit.id, "Quillfeather misspelt")
         assert leaks() == {asked / "visit.json"}
         assert "Quillfeather" not in json.dumps([entry.what for entry in store.audit.entries()])

@@ -1,21 +1,30 @@
 """The screen in front of the records."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QIcon, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QLabel,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QWidget,
+)
 
 from mcidesk import __version__
 from mcidesk.errors import Refusal
 from mcidesk.paths import resource
-from mcidesk.records.store import Store
 from mcidesk.scoring.wording import DISCLAIMER
 from mcidesk.ui import background, dialogs
-from mcidesk.ui.access.passphrases import NewPassphrase, secret_field
+from mcidesk.ui.access.passphrases import NewPassphrase, name_field, secret_field
 from mcidesk.ui.access.recovery_key import RecoveryKey
 from mcidesk.ui.access.restore import restore_backup
+from mcidesk.ui.progress import Reporter, reporter
 from mcidesk.ui.widgets import (
     STRETCH,
     Banner,
@@ -23,47 +32,56 @@ from mcidesk.ui.widgets import (
     button,
     clear,
     column,
+    combo,
     field,
     holder,
     label,
     row,
     scrolled,
 )
-from mcidesk.workflow.preferences import last_user, set_user
+from mcidesk.workflow.door import Door
+
+_FIRST_NAME = "Whoever first unlocks an earlier version's records becomes their administrator."
 
 
 class Gate(QWidget):
     opened = Signal()
     restored = Signal()
 
-    def __init__(self, store: Store, reminder: str = "") -> None:
+    def __init__(self, door: Door, reminder: str = "", name: str = "") -> None:
+        """`name` is of the person who is expected, if not the last to have unlocked."""
         super().__init__()
-        self._store, self._reminder = store, reminder
+        self._door, self._people, self._reminder = door, door.people, reminder
+        self._name = name or door.people.last_name()
         self._form = column(gap=14)
         self._panel = holder(self._form)
         self._panel.setFixedWidth(420)
         centred = column(STRETCH, row(STRETCH, self._panel, STRETCH), STRETCH, margin=16)
         self.setLayout(row((_brand(), 2), (scrolled(centred), 3), gap=0))
-        if store.exists:
+        if door.exists:
             self._ask_passphrase()
         else:
             self._welcome()
 
+    def admit(self) -> None:
+        """After it was disabled, while the records were being closed."""
+        self.setEnabled(True)
+        self.setFocus()
+
     def _welcome(self) -> None:
-        name, passphrase = self._name_field(), NewPassphrase()
+        name, passphrase = name_field(self._name), NewPassphrase()
 
         def create() -> None:
-            set_user(self._store, name.text())
-            chosen = passphrase.value()
-            self._try(lambda: self._store.create(chosen), self._show_key)
+            who, chosen = name.text(), passphrase.value()
+            self._try(lambda _: self._people.create_records(who, chosen), self._show_key)
 
         self._show(
             "Welcome",
-            "Patients' records stay on this computer, encrypted. Choose the passphrase that "
-            "opens them.",
+            "Patients' records stay on this computer, encrypted. Choose your passphrase. "
+            "Colleagues can be added later, each with their own.",
             [field("Your name", name), passphrase],
             ("Create the records", create),
-            button("Restore a backup instead…", lambda: self._restore(name), "quiet"),
+            button("Restore a backup instead…", lambda: self._restore(name.text()), "quiet"),
         )
         self._begin_at(name)
 
@@ -77,51 +95,50 @@ class Gate(QWidget):
         self._begin_at(kept)
 
     def _ask_passphrase(self) -> None:
-        name, passphrase = self._name_field(), secret_field()
+        (name, who), passphrase = self._who(), secret_field()
 
         def unlock() -> None:
-            set_user(self._store, name.text())
-            typed = passphrase.text()
             passphrase.selectAll()
-            self._try(lambda: self._store.unlock(typed), lambda _: self.opened.emit())
+            self._try(partial(self._people.unlock, who(), passphrase.text()), self._open)
+
+        def forgot() -> None:
+            self._name = who()
+            self._ask_key()
 
         self._show(
             "Unlock",
             "The records are locked.",
             [
                 Banner(self._reminder, "warning"),
-                field("Your name", name),
+                field("Your name", name, "" if self._people.names() else _FIRST_NAME),
                 field("Passphrase", passphrase),
             ],
             ("Unlock", unlock),
-            button("Forgot the passphrase?", self._ask_key, "quiet"),
-            button("Restore a backup…", lambda: self._restore(name), "quiet"),
+            button("Forgot the passphrase?", forgot, "quiet"),
+            button("Restore a backup…", lambda: self._restore(who()), "quiet"),
         )
-        self._begin_at(passphrase if name.text() else name)
+        self._begin_at(passphrase if who() else name)
 
     def _ask_key(self) -> None:
-        name, key, passphrase = self._name_field(), QLineEdit(), NewPassphrase()
+        name, key, passphrase = name_field(self._name), QLineEdit(), NewPassphrase()
         key.setPlaceholderText("Eight groups of four characters")
 
         def recover() -> None:
-            set_user(self._store, name.text())
-            typed, chosen = key.text(), passphrase.value()
-            self._try(lambda: self._store.recover(typed, chosen), lambda _: self.opened.emit())
+            typed = name.text(), key.text(), passphrase.value()
+            self._try(partial(self._people.recover, *typed), self._open)
 
         self._show(
             "Use the recovery key",
-            "It was shown for printing when the records were created.",
+            "It was shown for printing when the records were created. An administrator can also "
+            "set you a new passphrase, in Settings.",
             [field("Your name", name), field("Recovery key", key), passphrase],
             ("Set the passphrase and unlock", recover),
             button("Back", self._ask_passphrase, "quiet"),
         )
         self._begin_at(key)
 
-    def _restore(self, name: QLineEdit) -> None:
-        self._attempt(
-            lambda: set_user(self._store, name.text()),
-            lambda: restore_backup(self, self._store, self.restored.emit),
-        )
+    def _restore(self, name: str) -> None:
+        restore_backup(self, self._door, name, self.restored.emit)
 
     def _begin_at(self, editor: QWidget) -> None:
         self.setFocusProxy(editor)
@@ -130,8 +147,17 @@ class Gate(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.setFocus()
 
-    def _name_field(self) -> QLineEdit:
-        return QLineEdit(last_user(self._store), maxLength=100)
+    def _who(self) -> tuple[QWidget, Callable[[], str]]:
+        """A list of the accounts; but any name can claim records that have none yet."""
+        if names := self._people.names():
+            listed = combo({name: name for name in names}, self._name)
+            listed.activated.connect(lambda: self.setFocus())
+            return listed, listed.currentText
+        typed = name_field(self._name)
+        return typed, typed.text
+
+    def _open(self, _: object) -> None:
+        self.opened.emit()
 
     def _show(
         self,
@@ -142,32 +168,48 @@ class Gate(QWidget):
         *others: QWidget,
     ) -> QPushButton:
         clear(self._form)
-        self._problem = Banner()
+        self._problem, self._progress = Banner(), QProgressBar(maximum=0)
+        self._progress.hide()
         self._action = button(action[0], lambda: self._attempt(action[1]), "primary")
         lead = [label(text, "muted")] if text else []
-        form = holder(
-            column(label(title, "title"), *lead, *items, self._problem, self._action, row(*others))
-        )
+        ending = self._problem, self._progress, self._action, row(*others)
+        form = holder(column(label(title, "title"), *lead, *items, *ending))
         self._form.addWidget(form)
         for editor in form.findChildren(QLineEdit):
             editor.returnPressed.connect(self._action.click)
         return self._action
 
-    def _attempt(self, *steps: Callable[[], object]) -> None:
+    def _attempt(self, step: Callable[[], object]) -> None:
         self._problem.say("")
         try:
-            for step in steps:
-                step()
+            step()
         except Refusal as refusal:
             self._refused(refusal)
 
-    def _try(self, work: Callable[[], Any], done: Callable[[Any], object]) -> None:
-        """Deriving the key is slow on purpose."""
-        self._action.setEnabled(False)
-        background.run(self._action, work, done, self._refused)
+    def _try(self, work: Callable[[Reporter], Any], done: Callable[[Any], object]) -> None:
+        """Deriving the key is slow on purpose, and an upgrade of the records can take minutes."""
+        upgrading = background.relay(self._action, self._show_upgrade)
+        move = reporter(self._progress.parentWidget() or self)
+
+        def progress(part: float) -> None:
+            upgrading()
+            move(part)
+
+        self._set_busy(True)
+        background.run(self._action, partial(work, progress), done, self._refused)
+
+    def _show_upgrade(self) -> None:
+        if self._progress.isHidden():
+            self._problem.say("Bringing the records up to date. This happens once.")
+            self._progress.show()
+
+    def _set_busy(self, busy: bool) -> None:
+        self._progress.hide()
+        for each in self._panel.findChildren(QPushButton):
+            each.setDisabled(busy)
 
     def _refused(self, refusal: Refusal) -> None:
-        self._action.setEnabled(True)
+        self._set_busy(False)
         self._problem.say(dialogs.sentence(refusal), "danger")
 
 

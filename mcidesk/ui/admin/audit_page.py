@@ -3,11 +3,13 @@
 from functools import partial
 
 from mcidesk.records.events import Action
-from mcidesk.ui import theme, words
+from mcidesk.records.models import TrailCheck
+from mcidesk.ui import background, theme, words
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.page import Header, Page
 from mcidesk.ui.table import Table, Tag
-from mcidesk.ui.widgets import button, column, combo, holder, label, row
+from mcidesk.ui.widgets import Banner, button, column, combo, holder, label, row
+from mcidesk.workflow.audit import verdict
 
 _ROWS_AT_A_TIME = 200
 _ACTIONS: dict[Action, Tag] = {
@@ -35,11 +37,18 @@ class AuditPage(Page):
         if patient_id is None:
             header = Header("Audit trail", self.kind)
         else:
-            who = words.name(self.store.patients.get(patient_id))
+            who = words.name(self.door.patients.get(patient_id))
             back = partial(desk.go, "patient", patient_id)
             header = Header("Audit trail", self.kind, back=back, detail=who)
-        body = column((self.table, 1), row((self._count, 1), self._older), margin=theme.MARGIN_PX)
+        self._altered, self._sound = Banner(), label("Checking the trail…", "muted", wrap=False)
+        foot = row((self._count, 1), self._sound, self._older)
+        body = column(self._altered, (self.table, 1), foot, margin=theme.MARGIN_PX)
         self.frame(header, holder(body))
+        background.run(self, self.door.audit.check, self._checked)
+
+    def _checked(self, check: TrailCheck) -> None:
+        self._altered.say(verdict(check) if check.fault else "", "danger")
+        self._sound.setText("" if check.fault else verdict(check))
 
     def open(self, tab: str) -> None:
         self._oldest_id = None
@@ -47,7 +56,7 @@ class AuditPage(Page):
         self._add_older()
 
     def _add_older(self) -> None:
-        entries = self.store.audit.entries(
+        entries = self.door.audit.entries(
             patient_id=self._patient_id,
             action=self.kind.currentData(),
             before_id=self._oldest_id,

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLineEdit
 
 from mcidesk.errors import Refusal
 from mcidesk.records.models import Clinic
-from mcidesk.records.store import Store
 from mcidesk.ui import dialogs
 from mcidesk.ui.widgets import Card, Choice, button, field, holder, label, row
+from mcidesk.workflow.door import Door
 
 _LARGEST_LOGO = QSize(600, 240)
 _PREVIEW = QSize(170, 56)
@@ -19,8 +19,8 @@ _SMOOTH = Qt.TransformationMode.SmoothTransformation
 
 
 class Letterhead(Card):
-    def __init__(self, store: Store) -> None:
-        clinic = store.settings.get(Clinic)
+    def __init__(self, door: Door) -> None:
+        clinic = door.settings.get(Clinic)
         name = QLineEdit(clinic.name, maxLength=120)
         paper = Choice({"A4": "A4", "Letter": "Letter"}, clinic.paper)
         logo, choose, remove = label("", "muted"), button("Choose…"), button("Remove")
@@ -30,7 +30,7 @@ class Letterhead(Card):
             field("Logo", holder(row((logo, 1), choose, remove))),
             field("Paper", paper),
         )
-        self._store, self._logo, self._remove = store, logo, remove
+        self._door, self._logo, self._remove = door, logo, remove
         name.editingFinished.connect(lambda: self._change(name=name.text().strip()))
         paper.chosen.connect(lambda size: self._change(paper=size))
         choose.clicked.connect(self._choose_logo)
@@ -44,8 +44,8 @@ class Letterhead(Card):
         )
 
     def _change(self, **changes: object) -> None:
-        clinic = self._store.settings.get(Clinic).model_copy(update=changes)
-        self._store.settings.put(clinic)
+        clinic = self._door.settings.get(Clinic).model_copy(update=changes)
+        self._door.settings.put(clinic)
         self._show_logo(clinic.logo_png)
 
     def _show_logo(self, png: bytes | None) -> None:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from mcidesk.errors import Refusal
-from mcidesk.scoring import library, wording
+from mcidesk.scoring import encoder, library, wording
 from mcidesk.scoring.library import InstalledBundle
+from mcidesk.scoring.manifest import Manifest
 from mcidesk.ui import dialogs, theme, words
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.model_status import ModelStatus
@@ -34,7 +35,11 @@ from mcidesk.ui.widgets import (
 if TYPE_CHECKING:
     from mcidesk.workflow.research_set import ResearchExport
 
-_JOBS = {"screening": "Screening", "rocf": "Complex figure"}
+_JOBS = {
+    "screening": "Screening",
+    "rocf": "Complex figure",
+    "finder": "Finding the drawings on a page",
+}
 _LOOP = (
     "Export the de-identified drawings of patients who consented, with the MoCA totals that you "
     "entered. Run “python -m trainer cv” and then “fit” on that folder, and install the bundle "
@@ -53,6 +58,8 @@ class ModelsPage(Page):
             "Fit a model to your own clinic", row((label(_LOOP, "muted"), 1), export, gap=24)
         )
         install = button("Install a model…", self._choose_bundle, "primary")
+        export.setEnabled(self.door.may("export_all"))
+        install.setEnabled(self.door.may("manage"))
         body = column(status, self._bundles, research, STRETCH, margin=theme.MARGIN_PX)
         self.frame(Header("Models", self._device, install), scrolled(body))
         desk.assessor.changed.connect(self._show_device)
@@ -73,8 +80,7 @@ class ModelsPage(Page):
         for bundle in sorted(bundles, key=lambda b: (b.manifest.kind != "screening", not b.active)):
             slots.setdefault(library.slot(bundle.manifest), []).append(bundle)
         for rivals in slots.values():
-            manifest = rivals[0].manifest
-            job = manifest.finding.label if manifest.finding else _JOBS[manifest.kind]
+            job = _job(rivals[0].manifest)
             replaceable = not any(bundle.shipped for bundle in rivals)
             cards = [self._card(bundle, replaceable) for bundle in rivals]
             add(self._bundles, label(job, "heading"), tiles(cards, min(2, len(cards))))
@@ -88,12 +94,14 @@ class ModelsPage(Page):
         card = bundle.manifest.card
         origin = "shipped with the app" if bundle.shipped else "installed here"
         about = f"Version {card.version} · recipe {card.recipe} · {origin}"
-        actions: list[Item] = [button("Use this model", partial(self._ask_to_use, bundle))]
-        if bundle.active:
-            stop = [button("Stop using", partial(self._stop, bundle))] if can_stop else []
-            actions = [pill("In use", "good"), *stop]
+        actions: list[Item] = [pill("In use", "good")] if bundle.active else []
+        if self.door.may("manage") and not bundle.active:
+            actions.append(button("Use this model", partial(self._ask_to_use, bundle)))
+        elif self.door.may("manage") and can_stop:
+            actions.append(button("Stop using", partial(self._stop, bundle)))
+        people = words.count(card.people, "person", "people")
         sections = {
-            f"Fitted on {words.count(card.people, 'person', 'people')}": [card.population],
+            f"Fitted on {people}" if card.people else "Fitted on": [card.population],
             "Measured": [wording.figure_text(figure) for figure in card.figures],
             "How it was measured": [card.evaluation],
             "Limits": list(card.limits),
@@ -107,42 +115,44 @@ class ModelsPage(Page):
         return Card("", row((name, 1), *actions), *parts, STRETCH)
 
     def _choose_bundle(self) -> None:
-        def installed(_: Path) -> None:
+        def installed(_: None) -> None:
             self.open("")
             self.desk.notify("The model passed its self-test. Compare its card before using it.")
 
         def install(folder: Path) -> None:
-            dialogs.wait_for(self, "Checking the model", lambda: library.install(folder), installed)
+            work = partial(self.door.models.install, folder)
+            dialogs.wait_for(self, "Checking the model", work, installed)
 
         dialogs.choose_folder(self, "The folder of a model bundle", install)
 
     def _ask_to_use(self, bundle: InstalledBundle) -> None:
         def use() -> None:
-            library.activate(bundle.path)
-            self._changed("model_activated", bundle)
+            self.door.models.activate(bundle.path)
+            self._changed()
 
         card = bundle.manifest.card
         text = (
             f"{card.name}, version {card.version}, will score visits from now on. Visits that "
             "already have a result keep it, and you can switch back at any time."
         )
+        if bundle.manifest.encoder and not encoder.is_installed():
+            text += (
+                f" It needs an image encoder, downloaded once ({encoder.SIZE_BYTES / 1e6:.0f} MB)."
+            )
         dialogs.confirm(self, "Use this model?", text, "Use it", use)
 
     def _stop(self, bundle: InstalledBundle) -> None:
-        library.deactivate(bundle.path)
-        self._changed("model_stopped", bundle)
+        self.door.models.deactivate(bundle.path)
+        self._changed()
 
-    def _changed(self, what: str, bundle: InstalledBundle) -> None:
+    def _changed(self) -> None:
         self.desk.assessor.reload()
-        self.store.audit.record(what, model=bundle.manifest.card.name)
         self.open("")
 
     def _choose_research_folder(self) -> None:
-        from mcidesk.workflow.exports import Exports
-
         def export(parent: Path) -> None:
             folder = parent / f"mcidesk-research-{datetime.now():%Y-%m-%d-%H%M%S}"
-            work = partial(Exports(self.store).research, folder)
+            work = partial(self.door.exports.research, folder)
             dialogs.wait_for(self, "Exporting for research", work, partial(self._exported, folder))
 
         dialogs.choose_folder(self, "Where to put the research set", export)
@@ -153,3 +163,9 @@ class ModelsPage(Page):
         ]
         lines += [f"Left out, {reason}: {number}" for reason, number in export.left_out.items()]
         dialogs.tell(self, "The research set is written", "\n".join(lines))
+
+
+def _job(manifest: Manifest) -> str:
+    if manifest.kind == "reader":
+        return f"Reading the {' and '.join(manifest.tasks)}"
+    return manifest.finding.label if manifest.finding else _JOBS[manifest.kind]

@@ -1,9 +1,10 @@
 """The settings. Each is saved as soon as it is changed."""
 
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QSpinBox, QWidget
 
 from mcidesk.ui import theme
 from mcidesk.ui.admin.letterhead import Letterhead
+from mcidesk.ui.admin.people import PeoplePanel
 from mcidesk.ui.admin.security import Security
 from mcidesk.ui.capture.protocol_panel import ProtocolPanel
 from mcidesk.ui.desk import Desk
@@ -11,6 +12,7 @@ from mcidesk.ui.model_status import ModelStatus
 from mcidesk.ui.page import Header, Page
 from mcidesk.ui.widgets import (
     STRETCH,
+    Banner,
     Card,
     Choice,
     clear,
@@ -21,9 +23,14 @@ from mcidesk.ui.widgets import (
     scrolled,
     tiles,
 )
-from mcidesk.workflow.preferences import remember_user, set_user
 
-_TABS = {"clinic": "Clinic", "tests": "Tests", "pen": "Pen and screens", "security": "Security"}
+_TABS = {
+    "clinic": "Clinic",
+    "tests": "Tests",
+    "pen": "Pen and screens",
+    "people": "People",
+    "security": "Security",
+}
 _DEVICES = {"auto": "Automatic", "cpu": "CPU", "gpu": "GPU"}
 
 
@@ -47,12 +54,14 @@ class SettingsPage(Page):
             return
         if self.tab == "security":
             content: QWidget = Security(self.desk)
+        elif self.tab == "people":
+            content = PeoplePanel(self.desk)
         elif self.tab == "tests":
             protocol = Card("Giving the tests", ProtocolPanel(self.door))
-            cards = row((protocol, 2), (self._scoring(), 1))
+            cards = self._for_clinicians(row((protocol, 2), (self._scoring(), 1)))
             content = holder(column(ModelStatus(self.desk.assessor), cards))
         else:
-            content = holder(tiles([Letterhead(self.store), self._examiner()], 2))
+            content = self._for_clinicians(tiles([Letterhead(self.door)], 2))
         self._body.addWidget(scrolled(column(content, STRETCH, margin=theme.MARGIN_PX)))
 
     def save(self) -> None:
@@ -64,18 +73,12 @@ class SettingsPage(Page):
                 editor.setModified(False)
                 editor.editingFinished.emit()
 
-    def _examiner(self) -> Card:
-        name = QLineEdit(self.store.account.name, maxLength=100)
-
-        def changed() -> None:
-            if name.text().strip():
-                set_user(self.store, name.text())
-                remember_user(self.store)
-            name.setText(self.store.account.name)
-
-        name.editingFinished.connect(changed)
-        hint = "Goes on new visits, scores and the audit trail. It is asked at each unlocking."
-        return Card("Examiner", field("Your name", name, hint), STRETCH)
+    def _for_clinicians(self, settings: QLayout) -> QWidget:
+        shown = holder(settings)
+        if self.door.may("set_up"):
+            return shown
+        shown.setEnabled(False)
+        return holder(column(Banner("Only a clinician can change these settings."), shown))
 
     def _scoring(self) -> Card:
         preferences = self.desk.preferences

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from mcidesk.errors import Refusal
 from mcidesk.records.models import LONGEST_TEXT, Patient
-from mcidesk.records.store import Store
 from mcidesk.reports.summary import CONFOUNDS
 from mcidesk.tasks.instructions import languages
 from mcidesk.ui import dialogs, words
 from mcidesk.ui.date_field import DateField, number_field, number_in
 from mcidesk.ui.page import OneLine
 from mcidesk.ui.widgets import Card, Choice, button, column, combo, field, label, row
+from mcidesk.workflow.door import Door
 
 _MOST_SCHOOL_YEARS = 40
 _MOST_DUPLICATES_SHOWN = 3
@@ -21,9 +21,9 @@ _MOST_DUPLICATES_SHOWN = 3
 
 class Intake(dialogs.Dialog):
     def __init__(
-        self, parent: QWidget, store: Store, patient: Patient, saved: Callable[[Patient], object]
+        self, parent: QWidget, door: Door, patient: Patient, saved: Callable[[Patient], object]
     ) -> None:
-        self._store, self._patient, self._saved = store, patient, saved
+        self._patients, self._patient, self._saved = door.patients, patient, saved
         self.name = QLineEdit(patient.name, maxLength=LONGEST_TEXT)
         self.number = QLineEdit(patient.record_number, maxLength=LONGEST_TEXT)
         self.born = DateField("birth date", patient.birth_date)
@@ -75,13 +75,12 @@ class Intake(dialogs.Dialog):
         )
 
     def _check(self) -> None:
-        self._store.patients.check(self._entered())
+        self._others = self._patients.new_duplicates(self._entered())
 
     def _acted(self) -> None:
         patient = self._entered()
-        known = self._store.patients.duplicates(self._patient) if patient.id else []
-        if others := [p for p in self._store.patients.duplicates(patient) if p not in known]:
-            self._warn(patient, others)
+        if self._others:
+            self._warn(patient, self._others)
         else:
             self._save(patient)
 
@@ -106,8 +105,7 @@ class Intake(dialogs.Dialog):
         ).open()
 
     def _save(self, patient: Patient) -> None:
-        patients = self._store.patients
-        self._finish(patients.update(patient) if patient.id else patients.add(patient))
+        self._finish(self._patients.save(patient))
 
     def _finish(self, patient: Patient) -> None:
         for warning in self.findChildren(dialogs.Dialog):

@@ -6,19 +6,22 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QStackedLayout, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QStackedLayout, QWidget
 
 from mcidesk.records.models import Patient, PatientListing
 from mcidesk.reports.summary import date_text
 from mcidesk.ui import dialogs, theme, words
+from mcidesk.ui.admin.backups import BackupReminder
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.model_status import ModelStatus
 from mcidesk.ui.page import Header, OneLine, Page, icon, menu_button
 from mcidesk.ui.patients.intake import Intake
+from mcidesk.ui.patients.to_sign import ToSign
 from mcidesk.ui.table import Table, Tag
 from mcidesk.ui.widgets import (
     STRETCH,
     Card,
+    Choice,
     EmptyState,
     add,
     button,
@@ -29,7 +32,7 @@ from mcidesk.ui.widgets import (
     pill,
     row,
 )
-from mcidesk.workflow.waiting import Waiting, waiting_visits
+from mcidesk.workflow.waiting import Waiting
 
 _MOST_ROWS = 100
 _MOST_WAITING = 3
@@ -72,13 +75,22 @@ class PatientsPage(Page):
             "All visits as a table (CSV)…": self._export_visits,
             "REDCap data dictionary…": self._export_dictionary,
         }
-        header = Header(
-            "Patients", button("Import a list…", self._import), menu_button("Export", exports), new
-        )
+        export = menu_button("Export", exports)
+        export.setEnabled(self.door.may("export_all"))
+        self.tabs = Choice({"all": "Everyone", "to_sign": "To sign"}, "all", kind="tab")
+        self.tabs.chosen.connect(self.open)
+        header = Header("Patients", self.tabs, button("Import a list…", self._import), export, new)
         searching = row((self.search, 1), self._count, gap=16)
-        body = column(
-            status, self._waiting_strip, searching, (self._either, 1), margin=theme.MARGIN_PX
+        self._to_sign = ToSign()
+        self._to_sign.opened.connect(partial(desk.go, "visit"))
+        self._views = QStackedLayout()
+        self._views.addWidget(holder(column(searching, (self._either, 1))))
+        self._views.addWidget(self._to_sign)
+        self._views.addWidget(
+            Card("", EmptyState("Nothing to sign", "A visit comes here once its tests are given."))
         )
+        notices = status, BackupReminder(desk), self._waiting_strip
+        body = column(*notices, (self._views, 1), margin=theme.MARGIN_PX)
         self.frame(header, holder(body))
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         timer = QTimer(self, interval=_WAITING_CHECK_MS)
@@ -86,15 +98,24 @@ class PatientsPage(Page):
         timer.start()
 
     def open(self, tab: str) -> None:
-        self._list()
+        self.tab = tab or "all"
+        self.tabs.set_value(self.tab)
+        unsigned = self.door.patients.count_to_sign()
+        self.tabs.buttons["to_sign"].setText(f"To sign ({unsigned:,})" if unsigned else "To sign")
         self._show_waiting()
-        self.search.setFocus()
+        if self.tab == "to_sign":
+            self._to_sign.show_visits(self.door.patients.to_sign(limit=_MOST_ROWS))
+            self._views.setCurrentIndex(1 if unsigned else 2)
+        else:
+            self._list()
+            self._views.setCurrentIndex(0)
+            self.search.setFocus()
 
     def _list(self) -> None:
         text = self.search.text().strip()
-        self._found = self.store.patients.search(text, limit=_MOST_ROWS)
+        self._found = self.door.patients.search(text, limit=_MOST_ROWS)
         self.table.show_rows((each.patient.id or 0, _cells(each)) for each in self._found)
-        total, shown = self.store.patients.count(), len(self._found)
+        total, shown = self.door.patients.count(), len(self._found)
         everyone = words.count(total, "patient")
         self._count.setText(everyone if shown == total else f"Showing {shown} of {everyone}")
         self._either.setCurrentIndex(0 if self._found else 1)
@@ -113,11 +134,11 @@ class PatientsPage(Page):
             self.table.selectRow(0)
 
     def _check_waiting(self) -> None:
-        if self.isVisible():
+        if self.isVisible() and not QApplication.activeModalWidget():
             self._show_waiting()
 
     def _show_waiting(self) -> None:
-        everyone = waiting_visits(self.store)
+        everyone = self.door.sittings.waiting()
         self._waiting_strip.setVisible(bool(everyone))
         state = [(each.visit.id, each.when) for each in everyone]
         if state != self._waiting_shown:
@@ -144,7 +165,7 @@ class PatientsPage(Page):
         self.desk.go("visit", waiting.visit.id, "tests")
 
     def _add(self) -> None:
-        Intake(self, self.store, Patient(), lambda new: self.desk.go("patient", new.id)).open()
+        Intake(self, self.door, Patient(), lambda new: self.desk.go("patient", new.id)).open()
 
     def _import(self) -> None:
         from mcidesk.ui.patients.list_import import import_list
@@ -152,23 +173,19 @@ class PatientsPage(Page):
         import_list(self, self.desk)
 
     def _export_visits(self) -> None:
-        from mcidesk.workflow.exports import Exports
-
         def export(path: Path) -> None:
             dialogs.wait_for(
                 self,
                 "Exporting the visits",
-                lambda: Exports(self.store).visits_csv(path, overwrite=True),
+                lambda: self.door.exports.visits_csv(path, overwrite=True),
                 lambda rows: self.desk.notify(f"Saved {words.count(rows, 'visit')} in {path}"),
             )
 
         dialogs.choose_destination(self, "Export visits", f"visits-{date.today()}.csv", export)
 
     def _export_dictionary(self) -> None:
-        from mcidesk.workflow.exports import Exports
-
         def export(path: Path) -> None:
-            Exports(self.store).redcap_dictionary(path, overwrite=True)
+            self.door.exports.redcap_dictionary(path, overwrite=True)
             self.desk.notify(f"Saved {path}")
 
         dialogs.choose_destination(self, "REDCap dictionary", "redcap-dictionary.csv", export)

@@ -31,7 +31,7 @@ class BatteryChooser(QWidget):
         grid.setSpacing(0)
         columns: dict[int, int] = {}
         for task, box in self.boxes.items():
-            place = {"trail": 1, "long_trail": 1, "rocf": 2}.get(TASKS[task].kind, 0)
+            place = 2 if TASKS[task].phase else 1 if TASKS[task].has_targets else 0
             columns[place] = columns.get(place, -1) + 1
             grid.addWidget(box, columns[place], place)
             box.setEnabled(task not in fixed)
@@ -72,7 +72,7 @@ class NewVisit(dialogs.Dialog):
         self._desk, self._patient = desk, patient
         self.tests = BatteryChooser(last or next(iter(BATTERIES.values())))
         self.way = Choice({"pen": "On the tablet, now", "paper": "Import from paper"}, "pen")
-        self.day = DateField("date of the tests", desk.store.now().date())
+        self.day = DateField("date of the tests", desk.door.now().date())
         dating = holder(field("Date of the tests", self.day))
         dating.hide()
         self.way.chosen.connect(lambda way: dating.setVisible(way == "paper"))
@@ -87,11 +87,9 @@ class NewVisit(dialogs.Dialog):
         )
 
     def _start(self) -> None:
-        store = self._desk.store
-        self._visit = store.visits.start(
+        self._visit = self._desk.door.sittings.start_visit(
             self._patient.id or 0,
             self.tests.value(),
-            examiner=store.account.name,
             started_at=self._paper_date() if self.way.value() == "paper" else None,
         )
 
@@ -103,7 +101,7 @@ class NewVisit(dialogs.Dialog):
             self._desk.sitting_asked.emit(self._visit.id)
 
     def _paper_date(self) -> datetime:
-        day, now, born = self.day.value(), self._desk.store.now(), self._patient.birth_date
+        day, now, born = self.day.value(), self._desk.door.now(), self._patient.birth_date
         earliest = max(born or _EARLIEST_DAY, _EARLIEST_DAY)
         if day is None or not earliest <= day <= now.date():
             raise Refusal(f"The date of the tests lies between {date_text(earliest)} and today.")

@@ -1,5 +1,6 @@
 """One patient: their details, their visits and their history."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QKeySequence
@@ -42,15 +43,16 @@ _SET_ASIDE = (
 class PatientPage(Page):
     def __init__(self, desk: Desk, patient_id: int) -> None:
         super().__init__(desk)
-        self._patient = self.store.patients.view(patient_id)
+        self._patient = self.door.patients.view(patient_id)
         self._id = patient_id
         self.tabs = Choice({"visits": "Visits", "history": "History"}, kind="tab")
         self.tabs.chosen.connect(self.open)
         more = {
             "Edit details…": self._edit,
             "Audit trail": lambda: desk.go("audit", patient_id),
-            "Delete patient…": self._ask_to_delete,
         }
+        if self.door.may("delete"):
+            more["Delete patient…"] = self._ask_to_delete
         new = button("New visit", self._new_visit, "primary")
         new.setShortcut(QKeySequence.StandardKey.New)
         self._header = Header(
@@ -60,7 +62,7 @@ class PatientPage(Page):
         self.frame(self._header, holder(self._body))
 
     def open(self, tab: str) -> None:
-        self._patient = self.store.patients.get(self._id)
+        self._patient = self.door.patients.get(self._id)
         self._header.title.setText(words.name(self._patient))
         self._header.detail.setText(words.identifiers(self._patient))
         self.tab = tab or "visits"
@@ -89,7 +91,7 @@ class PatientPage(Page):
         return Card("Details", facts(shown), button("Edit details…", self._edit))
 
     def _visits(self) -> QWidget:
-        visits = self.store.visits.summaries(self._id)
+        visits = self.door.patients.visits(self._id)
         if not visits:
             start = button("New visit", self._new_visit, "primary")
             text = "Give the tests on the tablet, or import ones that were done on paper."
@@ -112,23 +114,23 @@ class PatientPage(Page):
         return table
 
     def _new_visit(self) -> None:
-        visits = self.store.visits.summaries(self._id)
+        visits = self.door.patients.visits(self._id)
         NewVisit(self, self.desk, self._patient, visits[-1].battery if visits else ()).open()
 
     def _edit(self) -> None:
-        Intake(self, self.store, self._patient, lambda _: self.open(self.tab)).open()
+        Intake(self, self.door, self._patient, lambda _: self.open(self.tab)).open()
 
     def _ask_to_delete(self) -> None:
         typed = QLineEdit()
         erase = QCheckBox("Erase the set-aside records too")
-        visits = words.count(len(self.store.visits.ids(self._id)), "visit")
+        visits = words.count(len(self.door.patients.visits(self._id)), "visit")
 
-        def delete() -> None:
+        def delete() -> Callable[[], None]:
             if typed.text().strip().casefold() != "delete":
                 raise Refusal("Type the word delete to confirm.")
-            if erase.isChecked():
-                self.store.erase_set_aside()
-            self.store.patients.delete(self._id)
+            return partial(self.door.patients.delete, self._id, with_set_aside=erase.isChecked())
+
+        def deleted(_: None) -> None:
             self.desk.go("patients")
             self.desk.notify("The patient was deleted")
 
@@ -136,13 +138,16 @@ class PatientPage(Page):
             f"{words.name(self._patient)}, their {visits} and every drawing are erased for good. "
             "Earlier backups and exported files still hold them."
         )
-        dialogs.Dialog(
+        dialog = dialogs.SlowDialog(
             self,
             "Delete this patient?",
             label(text),
-            *([Banner(_SET_ASIDE, "warning"), erase] if self.store.has_set_aside else []),
+            *([Banner(_SET_ASIDE, "warning"), erase] if self.door.patients.has_set_aside else []),
             field("Type delete to confirm", typed),
             action="Delete for good",
-            then=delete,
-            kind="danger",
-        ).open()
+            work=delete,
+            done=deleted,
+        )
+        theme.restyle(dialog.action, kind="danger")
+        dialog.action.setDefault(False)
+        dialog.open()

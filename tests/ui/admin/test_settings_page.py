@@ -20,12 +20,11 @@ def test_the_letterhead_is_saved_with_a_logo_of_modest_size(user, tmp_path, faul
     assert "broken.png: not a picture" in user.sees()
     user.press("OK", "Choose…")
     user.choose_path(tmp_path / "logo.png")
-    user.fill({"Your name": "Dr Next", "Clinic's name": "Memory & Ageing"})
+    user.fill({"Clinic's name": "Memory & Ageing"})
     user.press("Patients")
     clinic = user.store.settings.get(Clinic)
     assert (clinic.name, clinic.paper) == ("Memory & Ageing", "Letter")
     assert Image.open(io.BytesIO(clinic.logo_png)).size == (600, 120)
-    assert user.store.account.name == "Dr Next"
 
 
 def test_asking_for_a_gpu_that_is_not_there_says_so(user, monkeypatch):
@@ -41,7 +40,7 @@ def test_asking_for_a_gpu_that_is_not_there_says_so(user, monkeypatch):
 def test_the_passphrase_changes_and_the_recovery_key_does_not(newcomer):
     user, new = newcomer, "nine patient otters"
     key = user.set_up_records()
-    user.press("Settings", "Security", "Change the passphrase…")
+    user.press("Settings", "Security", "Change my passphrase…")
     user.fill({"Present passphrase": "guess", "New passphrase": new, "New passphrase again": new})
     user.press("Change it")
     assert "not the passphrase" in user.sees()
@@ -49,6 +48,6 @@ def test_the_passphrase_changes_and_the_recovery_key_does_not(newcomer):
     user.press("Change it", "Lock")
     user.unlock(new)
     user.press("Show the recovery key…")
-    user.fill({"Passphrase": new})
+    user.fill({"Your passphrase": new})
     user.press("Show it")
     assert key in user.sees()

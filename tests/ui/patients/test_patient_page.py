@@ -7,6 +7,7 @@ import pytest
 from mcidesk.ui.patients.trend_plot import TrendPlot
 from mcidesk.ui.review.ink_view import InkView
 from tests.support.paper import picture_of, saved
+from tests.support.stores import restore
 from tests.support.user import PASSPHRASE
 from tests.support.visits import MORNING, add_visit, make_drawing, make_patient
 
@@ -83,7 +84,7 @@ def test_deleting_offers_to_erase_the_records_that_a_restore_set_aside(newcomer,
     user.set_up_records()
     patient = user.store.patients.add(make_patient())
     user.store.back_up(tmp_path / "backup")
-    set_aside = user.store.restore(tmp_path / "backup", PASSPHRASE)
+    set_aside = restore(user.store, tmp_path / "backup", PASSPHRASE)
     user.go("patient", patient.id)
     user.pick("More", "Delete patient…")
     assert "may hold them too" in user.sees()

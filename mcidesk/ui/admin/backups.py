@@ -1,0 +1,138 @@
+"""Backups: the automatic ones, one by hand, restoring, and the reminder."""
+
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from mcidesk.records.models import BACKUP_SUFFIX, TrailCheck
+from mcidesk.ui import dialogs, words
+from mcidesk.ui.access.restore import restore_backup
+from mcidesk.ui.desk import Desk
+from mcidesk.ui.progress import wait_with_progress
+from mcidesk.ui.widgets import (
+    STRETCH,
+    Banner,
+    Card,
+    add,
+    button,
+    clear,
+    column,
+    facts,
+    label,
+    row,
+    rule,
+)
+from mcidesk.workflow.audit import verdict
+from mcidesk.workflow.backups import DAYS_KEPT, HOURS_BETWEEN, BackupState
+
+_COPYING = "Checking and copying the records"
+_AUTOMATIC = (
+    f"While the records are changing, a backup is made every {HOURS_BETWEEN} hours, and the last "
+    f"one of each of {DAYS_KEPT} days is kept. Choose a folder on another disk."
+)
+
+
+class BackupsCard(Card):
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._door, self._backups = desk, desk.door, desk.door.backups
+        state = column()
+        choose, stop = button("Choose a folder…", kind="primary"), button("Turn off")
+        restore = button("Restore…", self._restore)
+        by_hand = button("Back up…", self._back_up), restore, button("Check", self._verify)
+        super().__init__(
+            "Backups",
+            state,
+            label(_AUTOMATIC, "muted"),
+            row(choose, stop, STRETCH),
+            rule(),
+            label(
+                "A backup is one encrypted file, opened by an administrator's passphrase of its "
+                "day or by the recovery key.",
+                "muted",
+            ),
+            row(*by_hand, STRETCH),
+            label(f"The records are in {self._backups.records_folder}", "caption"),
+            STRETCH,
+        )
+        self._state, self._stop = state, stop
+        for each in (choose, stop, restore):
+            each.setEnabled(self._door.may("manage"))
+        choose.clicked.connect(lambda: choose_backup_folder(self, desk))
+        stop.clicked.connect(self._turn_off)
+        desk.backed_up.connect(self._show_state)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        state = self._backups.state()
+        last = words.moment(state.last_at) if state.last_at else "Never"
+        clear(self._state)
+        add(self._state, facts({"Last backup": last, "Automatic": str(state.folder or "Off")}))
+        if state.problem:
+            add(self._state, Banner(_reminder(state), "danger"))
+        self._stop.setVisible(state.folder is not None)
+
+    def _turn_off(self) -> None:
+        self._backups.use_folder(None)
+        self._show_state()
+
+    def _back_up(self) -> None:
+        def saved(path: Path, _: None) -> None:
+            self._desk.backed_up.emit()
+            self._desk.notify(f"Saved {path}")
+
+        def write(path: Path) -> None:
+            wait_with_progress(
+                self,
+                _COPYING,
+                lambda progress: self._backups.back_up(path, overwrite=True, progress=progress),
+                partial(saved, path),
+            )
+
+        name = f"mcidesk-{date.today()}{BACKUP_SUFFIX}"
+        dialogs.choose_destination(self, "Back up the records", name, write)
+
+    def _restore(self) -> None:
+        restore_backup(self, self._door, self._door.account.name, self._desk.records_replaced.emit)
+
+    def _verify(self) -> None:
+        def done(check: TrailCheck) -> None:
+            title = "The audit trail was altered" if check.fault else "The records are sound"
+            dialogs.tell(self, title, f"Every page passed its check. {verdict(check)}")
+
+        wait_with_progress(self, "Checking the records", self._backups.verify, done)
+
+
+class BackupReminder(Banner):
+    """Shown only while there is something to lose."""
+
+    def __init__(self, desk: Desk) -> None:
+        choose = button("Choose a backup folder…")
+        super().__init__("", "warning", choose)
+        self._desk = desk
+        choose.setVisible(desk.door.may("manage"))
+        choose.clicked.connect(lambda: choose_backup_folder(self, desk))
+        desk.backed_up.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.say(_reminder(self._desk.door.backups.state()), "warning")
+
+
+def choose_backup_folder(parent: QWidget, desk: Desk) -> None:
+    def use(folder: Path) -> None:
+        work = partial(desk.door.backups.use_folder, folder)
+        wait_with_progress(parent, _COPYING, work, lambda _: desk.backed_up.emit())
+
+    dialogs.choose_folder(parent, "Where to keep automatic backups", use)
+
+
+def _reminder(state: BackupState) -> str:
+    if state.problem:
+        return f"The automatic backup failed. {dialogs.sentence(state.problem)}"
+    if not state.overdue or state.folder:  # with a folder, one is on its way
+        return ""
+    if state.last_at is None:
+        return "These records have never been backed up."
+    return f"The last backup was on {words.moment(state.last_at)}."
