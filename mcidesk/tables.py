@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -21,8 +22,7 @@ _LARGEST_UNPACKED_MB = 300
 _MOST_CELLS = 20_000_000
 _HEADING_WITHIN_ROWS = 50
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp1253", "cp874"]
-"""Unicode, and Windows' Western, Cyrillic, Greek and Thai; a short file cannot tell more apart."""
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
 _EXACT_DIGITS = 15
 """A spreadsheet keeps no more of a number."""
@@ -31,6 +31,19 @@ _UNCLOSED_QUOTE = "\0"
 
 Columns = Mapping[str, Collection[str]]
 """By the caller's name for a column, the other headings that it may go by."""
+
+
+class UnknownEncoding(Refusal):
+    """Bytes cannot tell Windows' Western letters from its Thai or Greek: a person has to."""
+
+    def __init__(self, path: Path, data: bytes) -> None:
+        lines = data.splitlines()
+        row = next((n for n, line in enumerate(lines, 1) if not line.isascii()), 1)
+        super().__init__(
+            f"{path}, row {row}: the text is not in Unicode, so its letters are uncertain. "
+            "Save it as “CSV UTF-8” or as a workbook."
+        )
+        self.example = lines[row - 1]
 
 
 @dataclass(frozen=True)
@@ -62,11 +75,14 @@ def heading_key(heading: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters)))
 
 
-def read_table(path: Path, columns: Columns, required: Collection[str] = ()) -> Table:
+def read_table(
+    path: Path, columns: Columns, required: Collection[str] = (), encoding: str | None = None
+) -> Table:
     """The rows under the heading row: the one that names the most of `columns`.
 
     Title rows, empty rows and repeated headings are skipped. The file's kind is told by its
-    content. A file without one of the `required` columns, or without any, is refused.
+    content. A file without one of the `required` columns, or without any, is refused. Text
+    is Unicode unless its `encoding` is given.
     """
     data = _read(path)
     names = {_squeezed(h): name for name, others in columns.items() for h in (*others, name)}
@@ -75,7 +91,7 @@ def read_table(path: Path, columns: Columns, required: Collection[str] = ()) -> 
     if is_workbook:
         sheets = _workbook_sheets(path, data)
     else:
-        text, notes = _decoded(path, data)
+        text = _decoded(path, data, encoding)
         sheets = [_Sheet("", _csv_rows(text, delimiter)) for delimiter in ",;\t|"]
     tops = [
         [list(map(_text, r)) for r in itertools.islice(s.rows, _HEADING_WITHIN_ROWS)]
@@ -133,18 +149,14 @@ def _read(path: Path) -> bytes:
     return data
 
 
-def _decoded(path: Path, data: bytes) -> tuple[str, list[str]]:
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"))
-    # A few names are too little to rank by, and other encodings are not valid UTF-8 by chance.
-    match = next((m for m in matches if m.encoding == "utf_8"), matches.best())
-    if match is None or "\0" in str(match):
+def _decoded(path: Path, data: bytes, encoding: str | None) -> str:
+    # With no limit on oddity, the library only checks that the bytes are valid.
+    text = from_bytes(data, cp_isolation=[encoding] if encoding else _UNICODE, threshold=inf).best()
+    if b"\0" in (data if text is None else text.output()):
         raise Refusal(f"{path}: not a CSV file or a workbook")
-    if match.encoding.startswith("utf") or data.isascii():
-        return str(match), []
-    return str(match), [
-        f"The file is not in Unicode and was read as {match.encoding}. "
-        "If any letters look wrong, save it as “CSV UTF-8” or as a workbook."
-    ]
+    if text is None:
+        raise UnknownEncoding(path, data)
+    return str(text)
 
 
 def _csv_rows(text: str, delimiter: str) -> Iterator[Sequence[object]]:

@@ -18,13 +18,13 @@ RIGHT = [{"id": "007", "name": "José Núñez"}, {"id": "183192446897344463", "n
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content):
+    def read(content, encoding=None):
         path = tmp_path / "table.csv"
         if isinstance(content, openpyxl.Workbook):
             content.save(path)
         else:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, COLUMNS, required=COLUMNS)
+        return read_table(path, COLUMNS, required=COLUMNS, encoding=encoding)
 
     return read
 
@@ -33,7 +33,6 @@ def read(tmp_path):
     "content",
     [
         CLEAN.encode("utf-8-sig"),
-        CLEAN.encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", "\r"),
         "sep=;\r\n" + CLEAN.replace(",", ";").replace("\n", "\r\n\r\n"),
@@ -47,10 +46,14 @@ def test_a_table_reads_the_same_however_it_was_saved(read, content):
     assert [row.cells for row in read(content).rows] == RIGHT
 
 
-def test_an_encoding_that_had_to_be_worked_out_is_mentioned(read):
-    table = read("id,name\n1,สมชาย ใจดี\n".encode("cp874"))
-    assert table.rows[0].cells["name"] == "สมชาย ใจดี" and "cp874" in table.notes[0]
-    assert read(CLEAN).notes == []
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("สมชาย ใจดี", "cp874"), ("Zoë", "cp1252"), ("Šťastný", "cp1250")]
+)
+def test_text_that_is_not_unicode_is_read_only_once_its_encoding_is_given(read, name, encoding):
+    data = f"id,name\n1,Ann\n2,{name}\n".encode(encoding)
+    with pytest.raises(tables.UnknownEncoding, match=r"row 3: .*not in Unicode.*CSV UTF-8"):
+        read(data)
+    assert read(data, encoding).rows[1].cells["name"] == name
 
 
 def test_a_workbook_under_any_name_gives_its_own_row_numbers(read):

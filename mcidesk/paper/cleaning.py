@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import PAGE_MM, Floats, Ink, Stroke
 from mcidesk.paper.lighting import (
     dark_on_light,
@@ -24,7 +23,7 @@ from mcidesk.paper.pencil import pencil_lines
 from mcidesk.paper.pictures import Pixels
 from mcidesk.paper.plausibility import require_line_drawing
 from mcidesk.paper.sheet import table_in
-from mcidesk.paper.survey import BLANK, Survey, survey_page
+from mcidesk.paper.survey import Blank, Survey, survey_page
 from mcidesk.paper.trace import centre_lines
 
 _SURVEY_SIDE_PX = 1200
@@ -114,7 +113,7 @@ def _lines_px(pixels: Pixels) -> list[Floats]:
         surveyed = close_up.of_mask(survey.ink, 0)
         mask = pencil_lines(shades, surveyed, close_up.of_mask(unwanted, 2), close_up.line_px)
     if not mask.any():
-        raise Refusal(BLANK)
+        raise Blank
     return close_up.lines_px(mask, picture_px)
 
 

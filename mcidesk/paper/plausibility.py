@@ -10,7 +10,7 @@ import numpy as np
 from mcidesk.errors import Refusal
 from mcidesk.paper.lighting import quantiles, square
 from mcidesk.paper.pictures import Pixels
-from mcidesk.paper.survey import BLANK, NOT_A_DRAWING, Survey
+from mcidesk.paper.survey import NOT_A_DRAWING, Blank, Survey
 
 _MOST_MARKS = 450
 """Twice the most found in any real, grainy pencil drawing."""
@@ -23,7 +23,7 @@ _FEWEST_RULES = 6
 def require_line_drawing(survey: Survey, darkness: Pixels, paper: Pixels) -> None:
     cover = cv2.countNonZero(survey.ink) / survey.ink.size
     if survey.level < 40 and survey.line_px > 0.012 * max(darkness.shape):
-        raise Refusal(BLANK)  # but for a smudge, or the edge of a shadow
+        raise Blank  # but for a smudge, or the edge of a shadow
     if survey.marks > _MOST_MARKS:
         raise Refusal("there is print or dirt all over the page: crop it to the drawing")
     if cover > _MOST_INK or _is_cluttered(survey, darkness, cover) or _has_outlines(survey, paper):

@@ -11,7 +11,7 @@ from mcidesk.ink.strokes import Ink
 from mcidesk.paper.cleaning import trace_picture
 from mcidesk.paper.pictures import Pixels, count_pages, read_page
 from mcidesk.paper.sheet import find_sheet, inside, square_on
-from mcidesk.paper.survey import BLANK
+from mcidesk.paper.survey import Blank
 
 DRAWING_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pdf"),
@@ -36,7 +36,7 @@ def naming(path: Path) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise Refusal(f"{path}: {refusal}") from refusal
+        raise (Blank if isinstance(refusal, Blank) else Refusal)(f"{path}: {refusal}") from refusal
     except OSError as error:
         raise Refusal(f"{path}: cannot be read ({error.strerror})") from error
 
@@ -56,7 +56,7 @@ def read_strokes(path: Path) -> Ink | None:
         return None
     ink = reader(path.read_bytes())
     if not ink.strokes:
-        raise Refusal(BLANK)
+        raise Blank
     return ink
 
 

@@ -11,7 +11,6 @@ from mcidesk.paper.lighting import quantiles, square
 from mcidesk.paper.patches import Patches
 from mcidesk.paper.pictures import Pixels
 
-BLANK = "the page is blank"
 NOT_A_DRAWING = "it does not look like a line drawing on plain paper"
 
 _BUSY = 30
@@ -22,6 +21,11 @@ _SHORTEST_LINE = 0.025
 """Of the picture's longer side. A page with nothing longer is blank."""
 _RIM = 0.09
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+
+
+class Blank(Refusal):
+    def __init__(self, text: str = "the page is blank") -> None:
+        super().__init__(text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +75,7 @@ def survey_page(darkness: Pixels, table: Pixels | None) -> Survey:
     clear = patches.peak(darkness) > max(1.6 * noise, 0.5 * level)
     lines = patches.length >= np.where(clear, 1, 2) * _SHORTEST_LINE * side_px
     if not lines.any():
-        raise Refusal(NOT_A_DRAWING if quantiles(darkness, 0.9)[0] > _BUSY else BLANK)
+        raise Refusal(NOT_A_DRAWING) if quantiles(darkness, 0.9)[0] > _BUSY else Blank()
     line_px = _line_px(patches.mask(lines))
     ink = patches.mask(lines | (clear & (patches.area >= 0.25 * line_px**2)))
     # Of the long lines only, so that a far dot or a pen test leaves the resolution as it was.

@@ -7,12 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mcidesk.errors import Refusal
 from mcidesk.ink.strays import without_strays
 from mcidesk.ink.strokes import Floats, Ink, Stroke
 from mcidesk.paper.lighting import square
 from mcidesk.paper.pictures import Pixels
-from mcidesk.paper.reading import naming, read_drawing
+from mcidesk.paper.reading import read_drawing
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.spec import Drawing
 
@@ -36,21 +35,21 @@ class Rings:
 
 
 def read_task(path: Path, task_id: str) -> Drawing:
-    """A file's drawing. A trail with printed targets is declined, as nobody is there to check."""
-    ink = read_drawing(path)
-    with naming(path):
-        if printed_targets(ink, task_id):
-            raise Refusal(
-                "the trail's printed targets are still on it: "
-                "bring it in through the app's import page, which removes them"
-            )
-    return Drawing(ink)
+    return Drawing(drawn_part(read_drawing(path), task_id)[0])
 
 
-def printed_targets(ink: Ink, task_id: str) -> Rings | None:
-    """Several true rings of one size, which a hand does not draw, on a trail from paper."""
-    is_trail = TASKS[task_id].kind in ("trail", "long_trail")
-    if ink.source != "paper" or not is_trail or len(ink.strokes) < _FEWEST_STROKES:
+def drawn_part(ink: Ink, task_id: str) -> tuple[Ink, int]:
+    """A file's ink less any printed targets, and how many there were.
+
+    The import page, the command line and the trainer all pass a file's ink through this.
+    """
+    rings = printed_targets(ink) if ink.source == "paper" and TASKS[task_id].has_targets else None
+    return (without_targets(ink, rings), len(rings.centres_mm)) if rings else (ink, 0)
+
+
+def printed_targets(ink: Ink) -> Rings | None:
+    """Several true rings of one size, which a hand does not draw."""
+    if len(ink.strokes) < _FEWEST_STROKES:
         return None
     low, high = np.reshape(ink.box_mm, (2, 2))
     size_mm = np.ptp(without_strays(ink).points_mm, axis=0).max()

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QRadioButton,
     QScrollArea,
     QSizePolicy,
     QStyledItemDelegate,
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mcidesk.errors import Refusal
 from mcidesk.ui import theme
 
 Role = Literal["body", "display", "title", "heading", "strong", "muted", "caption", "error", "key"]
@@ -258,3 +260,20 @@ class Choice(QWidget):
 
     def _announce(self) -> None:
         self.chosen.emit(self.value())
+
+
+class OneOf(QWidget):
+    """Answers one below another, of which none is chosen beforehand."""
+
+    def __init__(self, options: Mapping[Any, str]) -> None:
+        super().__init__()
+        self.buttons = {
+            value: QRadioButton(title.replace("&", "&&")) for value, title in options.items()
+        }
+        self.setLayout(column(*self.buttons.values(), gap=0))
+
+    def required(self) -> Any:
+        for value, each in self.buttons.items():
+            if each.isChecked():
+                return value
+        raise Refusal("Choose one of these.")

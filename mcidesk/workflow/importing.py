@@ -1,21 +1,19 @@
-"""From files to a visit: their pages, what a cutting would be scored as, and adding it."""
+"""From files to a visit: their pages, and what a cutting would be scored as."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.canonical import Frame, canonical
-from mcidesk.ink.strokes import Ink
-from mcidesk.paper.cleaning import trace_picture, whitened
+from mcidesk.ink.canonical import Frame
+from mcidesk.ink.strokes import PAGE_MM, Ink
+from mcidesk.paper.cleaning import trace_picture
 from mcidesk.paper.cutting import Cutting
 from mcidesk.paper.pictures import Pixels, count_pages, read_page
 from mcidesk.paper.reading import naming, read_strokes
-from mcidesk.records.store import Store
-from mcidesk.scoring.rocf import figure_image
+from mcidesk.paper.survey import Blank
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.tasks.paper import printed_targets, without_targets
-from mcidesk.tasks.spec import Drawing
+from mcidesk.tasks.paper import drawn_part
 
 MAX_FILES = 100
 _FIGURE_PREVIEW = Frame(size_px=(320, 320), box_px=(10, 10, 309, 309), line_px=1.75)
@@ -43,8 +41,8 @@ class Reading:
 
     task: str
     ink: Ink
-    seen: Pixels
-    """As a model is given it."""
+    seen: Pixels | None
+    """As a model is given it. None for a page that was left blank."""
     cut: Pixels | None = None
     targets_removed: int = 0
 
@@ -70,17 +68,10 @@ def read_as(source: Pixels | Ink, task: str) -> Reading:
         # A device's name is free text from another program, and may name a person.
         ink, cut = replace(source, device=""), None
     else:
-        ink, cut = trace_picture(source), source
-    rings = printed_targets(ink, task)
-    if rings:
-        ink = without_targets(ink, rings)
-    seen = figure_image(ink, _FIGURE_PREVIEW) if TASKS[task].kind == "rocf" else canonical(ink)
-    return Reading(task, ink, seen.picture, cut, len(rings.centres_mm) if rings else 0)
-
-
-def add_to_visit(store: Store, visit_id: int, reading: Reading) -> Drawing:
-    """Only strokes and bare pixels are kept: not the file, its name or its metadata."""
-    picture = None if reading.cut is None else whitened(reading.cut)
-    drawing = Drawing(reading.ink)
-    store.attempts.import_drawing(visit_id, reading.task, drawing, picture)
-    return drawing
+        try:
+            ink, cut = trace_picture(source), source
+        except Blank:
+            return Reading(task, Ink((), (PAGE_MM, PAGE_MM), "paper"), None, source)
+    ink, targets = drawn_part(ink, task)
+    seen = TASKS[task].image(ink, _FIGURE_PREVIEW if TASKS[task].phase else None)
+    return Reading(task, ink, seen.picture, cut, targets)

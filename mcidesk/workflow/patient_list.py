@@ -1,6 +1,7 @@
 """Bringing in a list of patients from a CSV file or a workbook: first a preview, then adding."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -8,9 +9,9 @@ from typing import Literal, TypeVar
 
 from mcidesk.errors import Refusal
 from mcidesk.records.models import Patient
-from mcidesk.records.patients import search_words
+from mcidesk.records.patients import name_key, number_key, search_words
 from mcidesk.records.store import Store
-from mcidesk.tables import Row, heading_key, is_rounded, parse_number, read_table
+from mcidesk.tables import Row, Table, heading_key, is_rounded, parse_number, read_table
 from mcidesk.tasks.instructions import languages
 from mcidesk.workflow.birth_dates import read_birth_date
 
@@ -20,14 +21,16 @@ MOST_ROWS = 50_000
 _COLUMNS = {
     "record_number": [
         "record no", "record", "mrn", "medical record number", "hospital number", "hn", "nhc",
-        "chart number", "patient number", "patient no",
+        "chart number", "patient number", "patient no", "hospital no", "hospital num", "hosp no",
+        "hospital id", "chart no", "medical record no", "medical record", "case number", "case no",
+        "file number", "file no", "unit number", "unit no", "urn", "historia clinica",
     ],
-    "nhs_number": [],
+    "nhs_number": ["nhs no"],
     "patient_id": [],
     "id": [],
     "name": ["patient name", "full name", "patient", "nombre completo"],
     "first_name": ["given name", "given names", "forename", "forenames", "first", "nombre"],
-    "middle_name": [],
+    "middle_name": ["middle names", "middle", "middle initial"],
     "last_name": ["surname", "family name", "last", "apellido", "apellidos"],
     "birth_date": ["date of birth", "dob", "born", "birthday", "fecha de nacimiento"],
     "education_years": ["education", "years of education", "schooling", "years of schooling"],
@@ -38,6 +41,9 @@ _COLUMNS = {
 _NUMBER_COLUMNS = ("record_number", "nhs_number", "patient_id", "id")
 """The first of these that a list has is taken as the record number."""
 _NOTHING = {"", "n_a", "na", "null", "none", "nan", "unknown"}
+_DATABASE_BLANKS = {"NULL", "null", "(null)", "\\N", "N/A", "n/a", "#N/A", "NaN", "nan", "None"}
+"""Spelled exactly, because Null, Nan and Na are people's names."""
+_NO_MIDDLE_NAME = {"NA", "NMN", "none", "NONE", "-"}
 _HANDS: dict[str, Literal["right", "left"]] = {
     "right": "right", "r": "right", "right_handed": "right",
     "left": "left", "l": "left", "left_handed": "left",
@@ -69,49 +75,103 @@ class PatientList:
     """What was assumed."""
 
 
-def read_patient_list(store: Store, path: Path, day_first: bool | None = None) -> PatientList:
-    """What `add_patients` would add. It changes nothing."""
-    table = read_table(path, _COLUMNS)
+class Known:
+    """People against whom a row is checked."""
+
+    def __init__(self, patients: Iterable[Patient]) -> None:
+        self._by_number: dict[str, Patient] = {}
+        self._by_name: defaultdict[tuple[str, bool], dict[date | None, Patient]] = defaultdict(dict)
+        """By name and whether they have a record number, then by birth date."""
+        for patient in patients:
+            self.add(patient)
+
+    def add(self, patient: Patient) -> None:
+        if number := number_key(patient):
+            self._by_number.setdefault(number, patient)
+        if name := name_key(patient):
+            self._by_name[name, bool(number)].setdefault(patient.birth_date, patient)
+
+    def match(self, patient: Patient) -> Patient | None:
+        """Record numbers decide. Only where one is lacking do the name and birth date."""
+        number = number_key(patient)
+        found = self._by_number.get(number) or self._namesake(patient, numbered=False)
+        return found or (None if number else self._namesake(patient, numbered=True))
+
+    def has_double(self, patient: Patient) -> bool:
+        """Whether someone with a record number has this very name and birth date."""
+        namesakes = self._by_name.get((name_key(patient), True), {})
+        return patient.birth_date is not None and patient.birth_date in namesakes
+
+    def _namesake(self, patient: Patient, *, numbered: bool) -> Patient | None:
+        namesakes = self._by_name.get((name_key(patient), numbered), {})
+        if patient.birth_date is None:
+            return next(iter(namesakes.values()), None)
+        return namesakes.get(patient.birth_date) or namesakes.get(None)
+
+
+def read_patient_list(
+    store: Store, path: Path, day_first: bool | None = None, encoding: str | None = None
+) -> PatientList:
+    table = read_table(path, _COLUMNS, encoding=encoding)
     if not table.headings.keys() & {*_NUMBER_COLUMNS, "name", "last_name"}:
         raise Refusal(f"{path}: no column is headed “Name” or “Record number”")
     if len(table.rows) > MOST_ROWS:
         raise Refusal(f"{path}: more than {MOST_ROWS:,} rows, the limit for a patient list")
     listing = PatientList(notes=list(table.notes))
-    if unused := [text for name, text in table.headings.items() if name not in _COLUMNS]:
+    number_column = _number_column(table)
+    used = _COLUMNS.keys() - _NUMBER_COLUMNS | {number_column}
+    if unused := [text for name, text in table.headings.items() if name not in used]:
         listing.notes.append(f"These columns were not used: {', '.join(unused)}.")
-    reader = _RowReader(path, store.now().date(), day_first)
-    with Store.in_memory() as so_far:
-        for row in table.rows:
-            if heading_key(next(filter(None, row.cells.values()))) in ("total", "totals"):
-                continue
-            try:
-                patient = reader.patient(row)
-                store.patients.check(patient)
-            except AmbiguousDates:
-                raise
-            except Refusal as refusal:
-                listing.problems.append(f"Row {row.number}: {refusal}")
-                continue
-            if store.patients.duplicates(patient) or so_far.patients.duplicates(patient):
-                listing.duplicates.append(patient)
-            else:
-                so_far.patients.add(patient)
-                listing.new.append(patient)
+    reader = _RowReader(path, store.now().date(), day_first, number_column)
+    known = Known(store.patients.all())
+    for row in filter(_is_a_person, table.rows):
+        try:
+            patient = reader.patient(row)
+            store.patients.check(patient)
+            match = known.match(patient)
+            if match and _are_strangers(match, patient):
+                raise Refusal(f"The record number {patient.record_number} is {match.name}’s.")
+        except AmbiguousDates:
+            raise
+        except Refusal as refusal:
+            listing.problems.append(f"Row {row.number}: {refusal}")
+            continue
+        if match:
+            listing.duplicates.append(patient)
+            continue
+        if known.has_double(patient):
+            listing.notes.append(
+                f"Row {row.number}: someone with another record number has the same name and "
+                "birth date. They are taken to be two people."
+            )
+        known.add(patient)
+        listing.new.append(patient)
     listing.notes.extend(sorted(reader.assumptions - {""}))
     return listing
 
 
-def add_patients(store: Store, listing: PatientList) -> int:
-    """Add all of the new patients or none, and return how many."""
-    with store.together():
-        new = [patient for patient in listing.new if not store.patients.duplicates(patient)]
-        for patient in new:
-            store.patients.add(patient)
-    return len(new)
+def _is_a_person(row: Row) -> bool:
+    return heading_key(next(filter(None, row.cells.values()))) not in ("total", "totals")
+
+
+def _number_column(table: Table) -> str:
+    """Beside names, an "ID" that runs 1, 2, 3 only counts the rows, as the next list's will."""
+    column = next((name for name in _NUMBER_COLUMNS if name in table.headings), "")
+    if column != "id" or not table.headings.keys() & {"name", "last_name"}:
+        return column
+    ids = [row.cells["id"] for row in filter(_is_a_person, table.rows)]
+    return "" if ids == [str(place + 1) for place in range(len(ids))] else column
+
+
+def _are_strangers(one: Patient, other: Patient) -> bool:
+    """Whether both have names, with no word in common."""
+    ones, others = (set(search_words(patient.name)) for patient in (one, other))
+    return bool(ones and others and not ones & others)
 
 
 class _RowReader:
-    def __init__(self, path: Path, today: date, day_first: bool | None) -> None:
+    def __init__(self, path: Path, today: date, day_first: bool | None, number_column: str) -> None:
+        self._number_column = number_column
         self._path = path
         self._today = today
         self._day_first = day_first
@@ -124,7 +184,7 @@ class _RowReader:
 
     def patient(self, row: Row) -> Patient:
         cells = dict.fromkeys(_COLUMNS, "") | row.cells
-        number = _given(next((row.cells[c] for c in _NUMBER_COLUMNS if c in row.cells), ""))
+        number = _given(row.cells.get(self._number_column, ""))
         if is_rounded(number):
             raise Refusal(
                 f"A spreadsheet has rounded the record number to {number}. "
@@ -168,15 +228,20 @@ class _RowReader:
 
 
 def _given(text: str) -> str:
-    return "" if heading_key(text) in _NOTHING else text
+    return "" if text in _DATABASE_BLANKS or heading_key(text) in _NOTHING else text
 
 
 def _name(cells: Mapping[str, str]) -> str:
-    whole, first, last = cells["name"], cells["first_name"], cells["last_name"]
+    whole, first, middle, last = (
+        " ".join(word for word in cells[part].split() if word not in _DATABASE_BLANKS)
+        for part in ("name", "first_name", "middle_name", "last_name")
+    )
     # Beside "Surname", a column headed "Name" may hold the whole name or only the first.
     if whole and set(search_words(last)) <= set(search_words(whole)):
         return whole
-    return " ".join(filter(None, [first or whole, cells["middle_name"], last]))
+    return " ".join(
+        filter(None, [first or whole, "" if middle in _NO_MIDDLE_NAME else middle, last])
+    )
 
 
 def _education_years(text: str) -> int | None:

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from mcidesk.errors import Refusal
 from mcidesk.records.models import Patient
+from mcidesk.records.refusals import DiskFull
 from mcidesk.records.store import Store
 from mcidesk.workflow.birth_dates import read_birth_date
-from mcidesk.workflow.patient_list import AmbiguousDates, add_patients, read_patient_list
+from mcidesk.workflow.patient_list import AmbiguousDates
 from tests.support.visits import MORNING, make_patient
 
 TODAY = date(2026, 3, 9)
@@ -22,15 +23,15 @@ def store():
 
 
 @pytest.fixture
-def read(store, tmp_path):
+def read(door, tmp_path):
     def read(text, day_first=None):
         (tmp_path / "list.csv").write_bytes(text.encode())
-        return read_patient_list(store, tmp_path / "list.csv", day_first)
+        return door.imports.read_list(tmp_path / "list.csv", day_first=day_first)
 
     return read
 
 
-def test_a_list_is_previewed_then_added_once(store, read):
+def test_a_list_is_previewed_then_added_once(store, door, read):
     listing = read(
         "Memory clinic\n"
         "ID;MRN;Surname;First name;D.O.B.;Education;Language;Handedness;Research;Ward\n"
@@ -47,9 +48,9 @@ def test_a_list_is_previewed_then_added_once(store, read):
             research_consent=True,
         )
     ]
-    assert (listing.problems, listing.notes) == ([], ["These columns were not used: Ward."])
+    assert (listing.problems, listing.notes) == ([], ["These columns were not used: ID, Ward."])
     assert store.patients.count() == 0
-    assert (add_patients(store, listing), add_patients(store, listing)) == (1, 0)
+    assert (door.imports.add_list(listing), door.imports.add_list(listing)) == (1, 0)
 
 
 def test_an_ambiguous_date_is_asked_about_even_when_its_neighbours_hint(read):
@@ -123,3 +124,46 @@ def test_a_surname_that_is_part_of_the_first_name_is_kept(read):
     listing = read("Name,Surname\nMartina,Martin\nLina,Li\nAna Ejemplo,EJEMPLO\nBo Berg,\n")
     names = [patient.name for patient in listing.new]
     assert names == ["Martina Martin", "Lina Li", "Ana Ejemplo", "Bo Berg"]
+
+
+def test_namesakes_with_different_record_numbers_are_different_people(store, read):
+    store.patients.add(Patient(name="Ann Lee", record_number="1"))
+    listing = read(
+        "mrn,name,dob\n2,Ann Lee,1940-01-01\n3,ANN LEE,1940-01-01\n,Ann Lee,\n1,Bo Berg,\n"
+    )
+    assert [p.record_number for p in listing.new] == ["2", "3"]
+    assert [p.record_number for p in listing.duplicates] == [""]
+    assert [note[:6] for note in listing.notes] == ["Row 3:"]
+    assert listing.problems == ["Row 5: The record number 1 is Ann Lee’s."]
+
+
+@pytest.mark.parametrize("blank", ["NULL", "null", "\\N", "N/A", "#N/A", "NaN", "NA", "-"])
+def test_a_databases_word_for_nothing_is_no_part_of_a_name(read, blank):
+    listing = read(f"First name,Middle name,Surname\nAnn,{blank},Lee\nNan,Na,Null\n")
+    assert [p.name for p in listing.new] == ["Ann Lee", "Nan Na Null"]
+    assert read("Name\nAnn NULL Lee\n").new[0].name == "Ann Lee"
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("ID,Name,Hospital No.\n1,Ann,H77\n2,Bo,H12\n", ["H77", "H12"]),
+        ("ID,Name,Kardex\n1,Ann,H77\n2,Bo,H12\n", ["", ""]),
+        ("ID,Name\n507,Ann\n508,Bo\n", ["507", "508"]),
+        ("ID,Hand\n1,L\n2,R\n", ["1", "2"]),
+    ],
+)
+def test_a_count_of_the_rows_is_not_taken_for_the_record_number(read, text, numbers):
+    assert [p.record_number for p in read(text).new] == numbers
+
+
+def test_a_list_that_was_cut_short_says_so_and_can_be_finished(store, door, read, monkeypatch):
+    def full(_):
+        raise DiskFull("The disk is full.")
+
+    listing = read("mrn\n" + "".join(f"H{n}\n" for n in range(250)))
+    with monkeypatch.context() as patch, pytest.raises(Refusal, match="100 of the 250 were added"):
+        door.imports.add_list(
+            listing, lambda done, _: done and patch.setattr(store.patients, "add", full)
+        )
+    assert (door.imports.add_list(listing), store.patients.count()) == (150, 250)

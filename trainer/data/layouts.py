@@ -9,7 +9,8 @@ from joblib import Parallel, delayed
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import canonical
-from mcidesk.paper.reading import DRAWING_SUFFIXES, naming, read_drawing
+from mcidesk.paper.reading import DRAWING_SUFFIXES, naming
+from mcidesk.tasks.paper import read_task
 from trainer.data.archives import unpack
 from trainer.data.dataset import TASKS, Case, Dataset, Layout
 from trainer.data.duplicates import join_duplicates
@@ -45,7 +46,7 @@ def load_dataset(path: Path, work: Path, *, labels: Path | None = None, jobs: in
         layout, (cases, notes) = table.layout, _labelled(table, drawings)
     elif not cases:
         raise Refusal(f"{path}: has no label file (label.csv), nor a folder for each grade")
-    reading = Parallel(jobs, return_as="generator")(map(delayed(_read), cases))
+    reading = Parallel(jobs, return_as="generator")(delayed(_read)(case, layout) for case in cases)
     read = list(tracked(reading, "Reading drawings", len(cases)))
     if faults := [str(case) for case in read if isinstance(case, Refusal)]:
         notes.append(f"Cases that cannot be read, left out: {len(faults)} ({some_of(faults)}).")
@@ -150,11 +151,11 @@ def _graded_clocks(root: Path, drawings: list[Path]) -> list[Case]:
     return cases
 
 
-def _read(case: Case) -> Case | Refusal:
+def _read(case: Case, layout: Layout) -> Case | Refusal:
     inks = []
     try:
-        for file in case.files:
-            inks.append(read_drawing(file))
+        for task, file in zip(TASKS[layout], case.files, strict=True):
+            inks.append(read_task(file, "rocf_copy" if task == "rocf" else task).ink)
             with naming(file):
                 canonical(inks[-1])
     except Refusal as refusal:

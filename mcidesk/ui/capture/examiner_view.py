@@ -121,7 +121,7 @@ class ExaminerView(QWidget):
         sitting, attempt = self._sitting, self._sitting.visit.attempt(task)
         is_open = attempt is not None and attempt.status == "drawing"
         running, waiting = is_open and sitting.running, sitting.wait_s(task) > 0
-        practice, concealed = TASKS[task].kind == "practice", self._concealed(task, shared)
+        practice, concealed = not TASKS[task].scored, self._concealed(task, shared)
         self.title.setText(_CONCEALED if concealed else TASKS[task].title)
         words = _STATUS_WORDS[attempt.status] if attempt else "Waiting" if waiting else "Ready"
         self.status.setText("Paused" if is_open and not running else words)
@@ -206,7 +206,7 @@ class ExaminerView(QWidget):
         if attempt and attempt.status == "not_testable":
             causes = (CAUSES[attempt.cause] if attempt.cause else "", attempt.reason)
             return "Could not be tested", "\n".join(filter(None, causes))
-        if attempt and _is_blank(attempt) and TASKS[task].rubric:
+        if attempt and _is_blank(attempt) and TASKS[task].scored:
             return (
                 "The page was left blank",
                 "If the patient was given the test and drew nothing, choose Continue: that counts "

@@ -243,12 +243,12 @@ class CapturePage(QWidget):
         attempt = self.sitting.finish()
         # On a shared screen this stays up until the examiner takes the screen back.
         self.patient.show_message(self._instructions.phrases.thanks)
-        if TASKS[attempt.task].rubric:
+        if TASKS[attempt.task].scored:
             self.drawn.emit(attempt.task, attempt.drawing)
         # Moving on would cut off, or misfile, a note that the examiner is in the middle of.
         writing = self._note_saver.isActive() and self.examiner.note.hasFocus()
         # A blank page counts against the patient, so the examiner must see that it was one.
-        self._staying = writing or bool(TASKS[attempt.task].rubric and not attempt.ink.strokes)
+        self._staying = writing or bool(TASKS[attempt.task].scored and not attempt.ink.strokes)
         if self._staying:
             self._refresh()
         else:

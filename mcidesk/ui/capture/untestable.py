@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from mcidesk.errors import Refusal
 from mcidesk.records.models import LONGEST_TEXT, Cause
 from mcidesk.ui import dialogs
-from mcidesk.ui.widgets import column, field, label
+from mcidesk.ui.widgets import OneOf, field, label
 
 CAUSES: dict[Cause, str] = {
     "not_grasped": "Could not grasp the test, though it was explained",
@@ -24,22 +23,14 @@ _WHAT_COUNTS = (
 
 def ask_why(parent: QWidget, then: Callable[[Cause, str], object]) -> None:
     """No cause is chosen beforehand, as one of them moves the estimate."""
-    choices = {cause: QRadioButton(words) for cause, words in CAUSES.items()}
-    reason = QLineEdit(maxLength=LONGEST_TEXT)
-
-    def answer() -> None:
-        chosen = [cause for cause, choice in choices.items() if choice.isChecked()]
-        if not chosen:
-            raise Refusal("Choose the cause.")
-        then(chosen[0], reason.text())
-
+    cause, reason = OneOf(CAUSES), QLineEdit(maxLength=LONGEST_TEXT)
     dialogs.Dialog(
         parent,
         "Why could it not be tested?",
-        column(*choices.values(), gap=0),
+        cause,
         label(_WHAT_COUNTS, "muted"),
         field("In your own words (optional)", reason),
         action="Record",
-        then=answer,
+        then=lambda: then(cause.required(), reason.text()),
         width_px=540,
     ).open()

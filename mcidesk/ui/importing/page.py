@@ -15,7 +15,6 @@ from mcidesk.paper.cutting import Cutting, corners_of, encloses
 from mcidesk.paper.pictures import Pixels
 from mcidesk.paper.reading import DRAWING_SUFFIXES
 from mcidesk.records.models import Visit
-from mcidesk.records.store import Store
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.spec import Drawing
 from mcidesk.ui import background, dialogs, widgets
@@ -23,15 +22,17 @@ from mcidesk.ui.importing.canvas import Canvas, Tool
 from mcidesk.ui.importing.preview import Preview
 from mcidesk.ui.review.ink_view import InkView
 from mcidesk.ui.widgets import STRETCH, button, column, label, row
-from mcidesk.workflow.importing import FilePage, Reading, add_to_visit, list_pages, read_as
+from mcidesk.workflow.door import Door
+from mcidesk.workflow.importing import FilePage, Reading, list_pages, read_as
 
 _HINTS = {
     "crop": "Drag a box around one drawing. A click selects the whole page again.",
     "straighten": "Drag the four corners onto the corners of the paper.",
     "erase": "Rub out whatever the patient did not draw: print, names, the examiner's marks.",
 }
+_BLANK = "Nothing is drawn here. Add it only if the patient left this test blank."
 _ERASERS_PX = {12: "Fine", 28: "Medium", 72: "Broad"}
-_SCORED = {task.id: task.title for task in TASKS.values() if task.kind != "practice"}
+_SCORED = {task.id: task.title for task in TASKS.values() if task.scored}
 
 
 @dataclass(eq=False)
@@ -59,10 +60,10 @@ class ImportPage(QWidget):
     """The test and its Drawing, already saved."""
     finished = Signal()
 
-    def __init__(self, store: Store, parent: QWidget | None = None) -> None:
+    def __init__(self, door: Door, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAcceptDrops(True)
-        self._store = store
+        self._door = door
         self._visit: Visit | None = None
         self._open: _OpenPage | None = None
         self._edits: dict[FilePage, _OpenPage] = {}
@@ -73,7 +74,7 @@ class ImportPage(QWidget):
         self.news = widgets.Banner()
         self.empty = widgets.EmptyState(
             "Drop scans or photos here",
-            "PNG, JPEG, TIFF, BMP, WebP or PDF, or pen strokes as InkML or JSON.\n"
+            "PDF, JPEG, HEIC, PNG, TIFF and other pictures, or pen strokes as InkML or JSON.\n"
             "One page may hold several tests. The files themselves are not kept.",
             button("Choose a file…", self._choose, "primary"),
             button("Done", self.finished.emit),
@@ -272,7 +273,8 @@ class ImportPage(QWidget):
                 f"{reading.targets_removed} printed targets were removed. "
                 "Erase any words or arrows that are left."
             )
-            self.notice.say(removed if reading.targets_removed else "", "warning")
+            blank = "" if reading.ink.strokes else _BLANK
+            self.notice.say(removed if reading.targets_removed else blank, "warning")
         self._enable()
 
     def _enable(self) -> None:
@@ -292,6 +294,11 @@ class ImportPage(QWidget):
             for task in self._open.tests_in_area()
             if task != reading.task
         ]
+        if not reading.ink.strokes:
+            doubts.append(
+                "No line was found. A blank page counts as a sign of impairment, so add it only if "
+                "the patient was given this test and drew nothing."
+            )
         if visit.attempt(reading.task):
             doubts.append(
                 f"{title} already has an attempt in this visit. "
@@ -304,8 +311,11 @@ class ImportPage(QWidget):
             add()
 
     def _add(self, visit_id: int, reading: Reading) -> None:
-        drawing = add_to_visit(self._store, visit_id, reading)
-        self.show_visit(self._store.visits.get(visit_id))
+        add = partial(self._door.imports.add_drawing, visit_id, reading)
+        dialogs.wait_for(self, "Adding the drawing", add, partial(self._added, reading))
+
+    def _added(self, reading: Reading, visit: Visit) -> None:
+        self.show_visit(visit)
         self.news.say(f"Added to the visit: {_SCORED[reading.task]}.", "good")
         whole_page = True
         for each in self._edits.values():
@@ -320,7 +330,7 @@ class ImportPage(QWidget):
         self._use("crop")
         self._offer_next_test()
         self._refresh()
-        self.imported.emit(reading.task, drawing)
+        self.imported.emit(reading.task, Drawing(reading.ink))
 
     def _offer_next_test(self) -> None:
         assert self._visit

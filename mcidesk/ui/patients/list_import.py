@@ -1,23 +1,31 @@
-"""Importing a patient list: choose it, settle its dates, see what it would add, then add it."""
+"""Importing a patient list: settle its letters and dates, see what it would add, then add it."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from mcidesk.errors import Refusal
+from mcidesk.tables import UnknownEncoding
 from mcidesk.ui import dialogs, words
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.table import Table
-from mcidesk.ui.widgets import Choice, Item, label
-from mcidesk.workflow.patient_list import (
-    AmbiguousDates,
-    PatientList,
-    add_patients,
-    read_patient_list,
-)
+from mcidesk.ui.widgets import Item, OneOf, label
+from mcidesk.workflow.patient_list import AmbiguousDates, PatientList
 
 _ROWS_PREVIEWED = 200
+_REMARKS_SHOWN = 500
+_EXAMPLE_LETTERS = 40
+_ALPHABETS = {
+    "cp1252": "Western",
+    "cp874": "Thai",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "mac_roman": "Older Mac",
+}
 
 
 def import_list(parent: QWidget, desk: Desk) -> None:
@@ -25,34 +33,53 @@ def import_list(parent: QWidget, desk: Desk) -> None:
     dialogs.choose_file(parent, "Import a patient list", kinds, partial(_read, parent, desk))
 
 
-def _read(parent: QWidget, desk: Desk, path: Path, day_first: bool | None = None) -> None:
-    def read() -> PatientList | AmbiguousDates:
+def _read(parent: QWidget, desk: Desk, path: Path, **answers: Any) -> None:
+    def read() -> PatientList | Refusal:
         try:
-            return read_patient_list(desk.store, path, day_first)
-        except AmbiguousDates as question:
+            return desk.door.imports.read_list(path, **answers)
+        except (AmbiguousDates, UnknownEncoding) as question:
             return question
 
-    def done(answer: PatientList | AmbiguousDates) -> None:
-        if isinstance(answer, AmbiguousDates):
-            _ask_order(parent, desk, path, answer.example)
-        else:
-            _preview(parent, desk, answer)
+    def again(name: str, answer: object) -> None:
+        _read(parent, desk, path, **answers | {name: answer})
+
+    def done(found: PatientList | Refusal) -> None:
+        if isinstance(found, AmbiguousDates):
+            text = f"Birth dates such as “{found.example}” can be read two ways."
+            orders = {True: "Day first", False: "Month first"}
+            _ask(parent, "Day or month first?", text, orders, partial(again, "day_first"))
+        elif isinstance(found, UnknownEncoding):
+            text = (
+                "The file is not in Unicode, and does not say which alphabet it uses. If none of "
+                "these is right, save it again as “CSV UTF-8” or as a workbook."
+            )
+            readings = _readings(found.example)
+            _ask(parent, "Which spelling is right?", text, readings, partial(again, "encoding"))
+        elif isinstance(found, PatientList):
+            _preview(parent, desk, found)
 
     dialogs.wait_for(parent, "Reading the list", read, done)
 
 
-def _ask_order(parent: QWidget, desk: Desk, path: Path, example: str) -> None:
-    order = Choice({True: "Day first", False: "Month first"})
+def _readings(line: bytes) -> dict[str, str]:
+    """By encoding, how it spells the part of a line that is in doubt."""
+    first = next((at for at, byte in enumerate(line) if byte > 127), 0)
+    part = line[max(0, first - _EXAMPLE_LETTERS // 3) :][:_EXAMPLE_LETTERS]
+    return {code: f"{name}:  {part.decode(code, 'replace')}" for code, name in _ALPHABETS.items()}
 
-    def answered() -> None:
-        if order.value() is None:
-            raise Refusal("Choose one of the two.")
 
-    question = label(f"The list has birth dates such as “{example}”, which can be read two ways.")
+def _ask(
+    parent: QWidget,
+    title: str,
+    text: str,
+    options: Mapping[Any, str],
+    then: Callable[[Any], object],
+) -> None:
+    choice = OneOf(options)
     dialog = dialogs.Dialog(
-        parent, "Day or month first?", question, order, action="Continue", then=answered
+        parent, title, label(text), choice, action="Continue", then=choice.required, width_px=620
     )
-    dialog.accepted.connect(lambda: _read(parent, desk, path, order.value()))
+    dialog.accepted.connect(lambda: then(choice.required()))
     dialog.open()
 
 
@@ -74,8 +101,10 @@ def _preview(parent: QWidget, desk: Desk, listing: PatientList) -> None:
     remarks = [*listing.notes, *listing.problems]
     remarks += [
         f"Already listed: {words.name(patient)} ({words.identifiers(patient)})"
-        for patient in listing.duplicates
+        for patient in listing.duplicates[:_REMARKS_SHOWN]
     ]
+    if left_out := len(remarks[_REMARKS_SHOWN:]) + len(listing.duplicates[_REMARKS_SHOWN:]):
+        remarks[_REMARKS_SHOWN:] = [f"…and {left_out:,} more."]
     if remarks:
         details = QPlainTextEdit("\n".join(remarks), readOnly=True)
         details.setAccessibleName("Remarks")
@@ -89,12 +118,14 @@ def _preview(parent: QWidget, desk: Desk, listing: PatientList) -> None:
     if not listing.new:
         dialogs.Dialog(parent, "Nobody to add", *items, width_px=680).open()
         return
+    progress = dialogs.Progress()
     dialogs.SlowDialog(
         parent,
         "Import these patients?",
         *items,
         action=f"Add {words.count(len(listing.new), 'patient')}",
-        work=lambda: partial(add_patients, desk.store, listing),
+        work=lambda: partial(desk.door.imports.add_list, listing, progress.report),
         done=done,
+        progress=progress,
         width_px=680,
     ).open()

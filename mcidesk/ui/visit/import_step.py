@@ -13,7 +13,7 @@ from mcidesk.ui.widgets import column
 class ImportStep(Step):
     def __init__(self, desk: Desk, go: Callable[[str], object]) -> None:
         super().__init__(desk, go)
-        self.importer = ImportPage(self.store)
+        self.importer = ImportPage(self.door)
         self.importer.imported.connect(desk.assessor.prepare)
         self.importer.imported.connect(lambda: self.go("import"))
         self.importer.finished.connect(lambda: self.go(""))

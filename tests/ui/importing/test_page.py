@@ -15,6 +15,7 @@ from mcidesk.records.store import Store
 from mcidesk.ui import background
 from mcidesk.ui.dialogs import Dialog
 from mcidesk.ui.importing.page import ImportPage
+from mcidesk.workflow.door import Door
 from tests.support import paper
 from tests.support.paper import house, mismatch, picture_of, saved, trail
 from tests.support.visits import add_visit
@@ -29,7 +30,7 @@ class Desk:
         self.qtbot, self.folder = qtbot, folder
         self.store = Store.in_memory()
         self.visit_id = add_visit(self.store, drawn=(), scored=False, probability=None).id
-        self.page = ImportPage(self.store)
+        self.page = ImportPage(Door(self.store))
         qtbot.addWidget(self.page)
         self.page.resize(1180, 560)
         self.page.show_visit(self.visit)
@@ -147,11 +148,13 @@ def test_printed_targets_are_removed_with_a_notice(desk):
     assert mismatch(desk.add("trail").ink, trail(), tolerance_px=4) < 0.02
 
 
-def test_bad_files_are_named_and_a_blank_page_cannot_be_added(desk):
+def test_bad_files_are_named_and_a_blank_page_is_added_only_once_confirmed(desk):
     desk.drop(letter=b"Dear doctor", blank=saved(HOUSE | 255))
     assert "letter: not a picture" in desk.page.news.message.text()
     assert "blank" in desk.page.notice.message.text()
-    assert not desk.page.add.isEnabled()
+    assert desk.add("clock") is None
+    desk.click(desk.page.findChild(Dialog).action)
+    assert desk.visit.drawings()["clock"].ink.strokes == ()
 
 
 def test_replacing_a_drawing_is_asked_about_and_keeps_the_first(desk):

@@ -114,13 +114,10 @@ def test_an_export_asks_before_it_overwrites(user, tmp_path):
     assert row["name"] == "Testa Placeholder" and "Saved 1 visit" in user.sees()
 
 
-def test_a_guessed_encoding_heads_the_remarks_beside_the_names_as_they_were_read(user, tmp_path):
-    rows = "Name;Hand\nΜαρία;R\n" + "Bo;both\n" * 20
-    (tmp_path / "list.csv").write_bytes(rows.encode("cp1253"))
+def test_a_list_that_is_not_unicode_is_imported_in_the_spelling_that_the_user_picks(user, tmp_path):
+    (tmp_path / "list.csv").write_bytes("Name\nสมชาย\n".encode("cp874"))
     user.press("Import a list…")
     user.choose_path(tmp_path / "list.csv")
-    assert "If any letters look wrong" in user.field("Remarks").toPlainText().splitlines()[0]
-    [[shown, *_]] = user.rows()
-    assert user.store.patients.count() == 0
-    user.press("Add 1 patient")
-    assert [each.name for each in user.store.patients.all()] == [shown]
+    assert "not in Unicode" in user.sees()
+    user.press("Thai:  สมชาย", "Continue", "Add 1 patient")
+    assert [row[0] for row in user.rows()] == ["สมชาย"]
