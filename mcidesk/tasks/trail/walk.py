@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from mcidesk.ink.strokes import Floats, Ink
-from mcidesk.tasks.measures import lines
+from mcidesk.tasks.beads import Mask, places
 from mcidesk.tasks.spec import Target
 
 _PASSING_REACH = 1.5
@@ -31,6 +31,8 @@ class Walk:
     right: list[Link] = field(default_factory=list)
     """Lines between neighbouring targets, each once."""
     wrong: list[Link] = field(default_factory=list)
+    repeated: list[Link] = field(default_factory=list)
+    """Each time that a wrong line was drawn again. Coming straight back along it is not one."""
     corrected: list[Link] = field(default_factory=list)
     """The wrong lines that were put right at once."""
     reached: int = 0
@@ -46,11 +48,12 @@ def follow(ink: Ink, targets: tuple[Target, ...]) -> Walk:
     centres = np.array([target.centre_mm for target in targets])
     radius = float(np.mean([target.radius_mm for target in targets]))
     path, times_ms, first = _path(ink, radius / _STEPS_PER_RADIUS)
-    leaps = lines.norm(path - np.roll(path, 1, axis=0)) > _SAME_LINE_RADII * radius
+    leaps = abs(places(path - np.roll(path, 1, axis=0))) > _SAME_LINE_RADII * radius
     jumps = np.flatnonzero(first & leaps)
     walk, seen = Walk(), set()
     here, left, finish = -1, 0, len(path)
     pending: Link | None = None
+    way_back = None
     for target, enter, leave, meant in _visits(path, first, centres, radius):
         if not (meant or target == here or target == here + 1 == walk.reached):
             continue
@@ -76,17 +79,21 @@ def follow(ink: Ink, targets: tuple[Target, ...]) -> Walk:
             elif fresh:
                 walk.wrong.append(link)
                 pending = link
+            erred = not neighbours and (here, target) != way_back
+            if erred and not fresh:
+                walk.repeated.append(link)
+            way_back = (target, here) if erred else None
         here, left = target, leave
     walk.lifts = int(first[1 : finish + 1].sum())
     return walk
 
 
-def _path(ink: Ink, step_mm: float) -> tuple[Floats, Floats, lines.Mask]:
+def _path(ink: Ink, step_mm: float) -> tuple[Floats, Floats, Mask]:
     """Evenly spaced points, so that a fast pen cannot leap a target; their times; stroke starts."""
     step_mm = max(step_mm, sum(stroke.length_mm for stroke in ink.strokes) / _MOST_STEPS)
     rows, first = [], []
     for stroke in ink.strokes:
-        run = np.append(0, lines.norm(np.diff(stroke.xy_mm, axis=0)).cumsum())
+        run = np.append(0, abs(np.diff(places(stroke.xy_mm))).cumsum())
         even = np.linspace(0, run[-1], int(run[-1] / step_mm) + 2)
         times_ms = np.full(len(run), np.nan) if stroke.t_ms is None else stroke.t_ms
         rows.append(np.column_stack([np.interp(even, run, v) for v in (*stroke.xy_mm.T, times_ms)]))
@@ -96,14 +103,14 @@ def _path(ink: Ink, step_mm: float) -> tuple[Floats, Floats, lines.Mask]:
 
 
 def _visits(
-    path: Floats, first: lines.Mask, centres: Floats, radius: float
+    path: Floats, first: Mask, centres: Floats, radius: float
 ) -> list[tuple[int, int, int, bool]]:
     """Each stay at a target: which, its first and last point, and if on purpose.
 
     Crossing a target without turning counts as on purpose if its successor is the next to be meant.
     """
     stops = first | np.roll(first, -1)
-    distances = lines.norm(path[:, None] - centres) / radius
+    distances = abs(places(path)[:, None] - places(centres)) / radius
     near = distances.min(axis=1) <= np.where(stops, _RESTING_REACH, _PASSING_REACH)
     at = np.where(near, distances.argmin(axis=1), -1)
     visits, following = [], -1
@@ -115,9 +122,9 @@ def _visits(
     return visits[::-1]
 
 
-def _stops_or_turns(path: Floats, stops: lines.Mask, enter: int, leave: int) -> bool:
+def _stops_or_turns(path: Floats, stops: Mask, enter: int, leave: int) -> bool:
     before, after = max(enter - _STEPS_PER_RADIUS, 0), min(leave + _STEPS_PER_RADIUS, len(path) - 1)
     if stops[before : after + 1].any():
         return True
-    turn = lines.direction(path[after] - path[leave]) - lines.direction(path[enter] - path[before])
-    return bool(np.cos(turn) < np.cos(_LEAST_TURN))
+    going, coming = np.angle(places(path[[after, enter]] - path[[leave, before]]))
+    return bool(np.cos(going - coming) < np.cos(_LEAST_TURN))

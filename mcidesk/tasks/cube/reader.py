@@ -1,0 +1,85 @@
+"""Reading a cube: its faults, its measures and the point that it earns."""
+
+import numpy as np
+
+from mcidesk.ink.strokes import Floats, Ink
+from mcidesk.tasks.beads import Mask, Places, mark, unit
+from mcidesk.tasks.cube.edges import Edges, between_deg
+from mcidesk.tasks.measures.figures import figure
+from mcidesk.tasks.reading import Fault, Part, Reading
+from mcidesk.tasks.spec import Measure
+from mcidesk.tasks.wireframe import Lines
+
+_WAYS = ["across"] * 4 + ["down"] * 4 + ["receding"] * 4
+_ASKEW_DEG = 28
+_LEAST_LIKENESS = 0.36
+_DOUBT = 0.1
+"""A line within this share of a limit is named as no fault, and withholds the point."""
+
+
+def read_cube(ink: Ink) -> Reading:
+    """From the drawing's own strokes, by pen or from paper."""
+    if not ink.strokes:
+        return Reading()
+    lines, centre_mm, size_mm = Lines.of(ink)
+    edges = Edges.on(lines)
+
+    def on_page(at: Places) -> Places:
+        return edges.stance.restored(at) * size_mm + centre_mm
+
+    ends_mm, found = on_page(edges.ends), edges.found
+    off_deg, likeness = _regularity(ends_mm, found)
+    askew = np.maximum(off_deg / _ASKEW_DEG, _LEAST_LIKENESS / likeness)
+    added_mm = [on_page(ends) for ends, excess in edges.others if excess > 1 + _DOUBT]
+    mirrored = edges.has_depth and 45 < abs(edges.stance.turned_deg) < 135
+    faults = [Fault(code="cube_flat")]
+    if edges.has_depth:
+        faults = [
+            *_fault("cube_edges_missing", ends_mm[~found], "missing"),
+            *_fault("cube_lines_added", added_mm, "added"),
+            *_fault("cube_askew", ends_mm[askew > 1 + _DOUBT], "askew"),
+            *[Fault(code="cube_mirrored")] * mirrored,
+        ]
+    unsure = max([*askew, *(excess for _, excess in edges.others)]) > 1 - _DOUBT
+    drawn = [(mark(ends_mm[edge], "found"), _WAYS[edge]) for edge in np.flatnonzero(found)]
+    return Reading(
+        turned_deg=edges.stance.turned_deg,
+        parts=tuple(Part(kind="edge", value=way, points_mm=line.points_mm) for line, way in drawn),
+        faults=tuple(faults),
+        suggested={} if unsure and not faults else {"cube": float(not faults)},
+        measures=_measures(edges, len(added_mm), off_deg[found], likeness[found], mirrored),
+        marks=tuple(line for line, _ in drawn),
+    )
+
+
+def _fault(code: str, lines_mm: Places | list[Places], label: str) -> list[Fault]:
+    marks = tuple(
+        mark(ends, "missing" if label == "missing" else "fault", label) for ends in lines_mm
+    )
+    return [Fault(code=code, values={"count": str(len(marks))}, marks=marks)] if marks else []
+
+
+def _regularity(ends_mm: Places, found: Mask) -> tuple[Floats, Floats]:
+    """Each drawn edge's angle to its parallels, and its length as a share of their longest."""
+    spans, drawn = np.diff(ends_mm).reshape(3, 4), found.reshape(3, 4)
+    off_deg = between_deg(spans, (unit(spans) * drawn).sum(axis=1, keepdims=True))
+    likeness = abs(spans) / abs(spans).max(axis=1, where=drawn, initial=1e-9, keepdims=True)
+    return (off_deg * drawn).ravel(), np.where(drawn, likeness, 1).ravel()
+
+
+def _measures(
+    edges: Edges, added: int, off_deg: Floats, likeness: Floats, mirrored: bool
+) -> tuple[Measure, ...]:
+    found, deep = int(edges.found.sum()), edges.has_depth
+    mean_deg, least = (off_deg.mean(), likeness.min()) if deep else (None, None)
+    return (
+        figure("edges_found", "Edges found", found, "{} of 12"),
+        figure("edges_missing", "Edges missing", len(_WAYS) - found),
+        figure("edges_extra", "Extra lines", added),
+        figure("parallel_error_deg", "Off parallel, on average", mean_deg, "{:.0f}°"),
+        figure("length_likeness", "Parallel edges alike in length", least, "{:.0%}"),
+        figure("ink_off_edges", "Ink that strays from straight edges", edges.astray, "{:.0%}"),
+        figure(
+            "depth", "Has depth", deep, "Yes, mirrored" if mirrored else "Yes" if deep else "No"
+        ),
+    )
