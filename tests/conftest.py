@@ -91,7 +91,11 @@ def real_encoder():
 def pytest_runtest_makereport(item, call):
     """With MCIDESK_TEST_NO_SKIPS, as in CI, a test that lacks something fails."""
     report = yield
-    if report.skipped and os.environ.get("MCIDESK_TEST_NO_SKIPS"):
+    if (
+        report.skipped
+        and not hasattr(report, "wasxfail")
+        and os.environ.get("MCIDESK_TEST_NO_SKIPS")
+    ):
         _, _, reason = report.longrepr
         report.outcome, report.longrepr = "failed", f"Nothing may be skipped here. {reason}"
     return report

@@ -45,6 +45,11 @@ def rows(database: Database) -> Iterator[Row]:
     return (row for _, _, row in _linked(database, _head(database)[0]))
 
 
+def fingerprint(row: Row) -> str:
+    """The same wherever in a trail the row stands."""
+    return _link("", 0, row)
+
+
 def check(database: Database) -> TrailCheck:
     count, head = _head(database)
     last_id, last_link, fault = 0, "", None

@@ -154,10 +154,10 @@ class Restore:
 
     def _later_entries(self, present: Store) -> list[chain.Row]:
         """The present trail's entries that the backup's lacks."""
-        known, later = Counter(chain.rows(self._backup.database)), []
+        known, later = Counter(map(chain.fingerprint, chain.rows(self._backup.database))), []
         for row in chain.rows(present.database):
-            known[row] -= 1
-            if known[row] < 0:
+            known[mark := chain.fingerprint(row)] -= 1
+            if known[mark] < 0:
                 later.append(row)
         return later
 

@@ -42,6 +42,7 @@ class Workspace(QWidget):
         self._account = _rail_button("", "account")
         self._account.setAccessibleName("Switch user")
         self._account.setMenu(QMenu(self._account))
+        self._account.setStyleSheet("::menu-indicator { image: none; }")
         self._account.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._show_account()
         self.setLayout(row(self._rail(), (self._pages, 1), gap=0))

@@ -118,6 +118,7 @@ class Backups(Area):
         """Check a backup and work out what restoring it would lose. Nothing is replaced yet."""
         if not self._store.locked:
             self._require("manage")
+        self.stop_automatic()
         restore = Restore(self._store, path, name, passphrase, recovery_key, progress)
         account = restore.account
         if recovery_key is None and (not account or account.disabled or not may(account, "manage")):

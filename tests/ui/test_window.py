@@ -1,5 +1,6 @@
 """Locking, and what it must never interrupt or leave in view."""
 
+import threading
 import time
 
 import pytest
@@ -7,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from mcidesk.errors import Refusal
-from mcidesk.ui import faults
+from mcidesk.ui import background, faults
 from mcidesk.ui.widgets import button
 from tests.support import pen
 from tests.support.visits import MORNING, add_visit, make_patient
@@ -130,3 +131,22 @@ def test_thinking_better_of_closing_leaves_no_dead_sitting_on_show(user):
     user.press("Cancel")
     assert user.window.capture is None and "Continue on the tablet" in user.sees()
     user.press("Patients", "Leave")
+
+
+def test_closing_takes_a_copied_note_off_the_clipboard(user):
+    user.desk.copy("About a patient")
+    user.window.close()
+    assert QApplication.clipboard().text() == ""
+
+
+def test_locking_hides_everything_at_once_and_lets_work_in_hand_end(newcomer):
+    user, go_on = newcomer, threading.Event()
+    user.set_up_records()
+    background.run(user.window, lambda: go_on.wait(60) and user.store.patients.add(make_patient()))
+    user.button("Lock").click()
+    assert "The records are locked" in user.sees() and not user.button("Unlock").isEnabled()
+    go_on.set()
+    user.wait()
+    assert user.door.locked
+    user.unlock()
+    assert "Testa" in user.sees()

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mcidesk.records.models import BACKUP_SUFFIX, RestorePreview
-from mcidesk.ui import dialogs, words
+from mcidesk.ui import dialogs, theme, words
 from mcidesk.ui.access.passphrases import NewPassphrase, name_field, secret_field
 from mcidesk.ui.progress import reporter
 from mcidesk.ui.widgets import Banner, Choice, Item, column, field, holder, label, row
@@ -80,7 +80,10 @@ def _confirm(parent: QWidget, door: Door, restored: Callable[[], object], restor
         done=done,
         width_px=560,
     )
+    theme.restyle(dialog.action, kind="danger")
+    dialog.action.setAutoDefault(False)
     dialog.action.setDefault(False)
+    dialog.setFocus()  # so that a second Enter, after the passphrase, restores nothing
     dialog.rejected.connect(restore.discard)
     dialog.open()
 

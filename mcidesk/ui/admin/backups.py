@@ -40,7 +40,11 @@ class BackupsCard(Card):
         state = column()
         choose, stop = button("Choose a folder…", kind="primary"), button("Turn off")
         restore = button("Restore…", self._restore)
-        by_hand = button("Back up…", self._back_up), restore, button("Check", self._verify)
+        by_hand = (
+            button("Back up…", self._back_up),
+            restore,
+            button("Check the records", self._verify),
+        )
         super().__init__(
             "Backups",
             state,
@@ -48,8 +52,8 @@ class BackupsCard(Card):
             row(choose, stop, STRETCH),
             rule(),
             label(
-                "A backup is one encrypted file, opened by an administrator's passphrase of its "
-                "day or by the recovery key.",
+                "A backup is one encrypted file, opened by the passphrases of its day or by the "
+                "recovery key. Only an administrator can restore one.",
                 "muted",
             ),
             row(*by_hand, STRETCH),

@@ -92,7 +92,7 @@ class PatientsPage(Page):
         notices = status, BackupReminder(desk), self._waiting_strip
         body = column(*notices, (self._views, 1), margin=theme.MARGIN_PX)
         self.frame(header, holder(body))
-        QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
+        QShortcut(QKeySequence.StandardKey.Find, self, partial(self.open, "all"))
         timer = QTimer(self, interval=_WAITING_CHECK_MS)
         timer.timeout.connect(self._check_waiting)
         timer.start()

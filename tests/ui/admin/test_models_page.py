@@ -1,5 +1,7 @@
 """Installing a clinic's own model, and going back."""
 
+from mcidesk.scoring import library
+from mcidesk.scoring.bundle import GRAPH_FILE, write_bundle
 from tests.support.small_bundle import write_small_bundle
 from tests.support.visits import add_visit, make_patient
 
@@ -41,3 +43,17 @@ def test_the_research_export_counts_who_is_in_and_who_is_not(user, tmp_path):
     user.choose_path(tmp_path)
     assert "1 person" in user.sees() and "Left out" in user.sees()
     assert len(list(tmp_path.glob("mcidesk-research-*/**/clock.png"))) == 1
+
+
+def test_the_same_graph_with_other_cut_offs_leaves_the_model_in_use_alone(user, tmp_path):
+    folder, models = write_small_bundle(tmp_path / "own", 0.3, "second"), user.door.models
+    models.install(folder)
+    [own] = [bundle for bundle in library.installed() if not bundle.shipped]
+    models.activate(own.path)
+    bands = [each.model_copy(update={"low_under": 0.45}) for each in own.manifest.bands]
+    other = own.manifest.model_copy(update={"bands": tuple(bands)})
+    write_bundle(tmp_path / "other", other, (folder / GRAPH_FILE).read_bytes())
+    models.install(tmp_path / "other")
+    assert [bundle.manifest for bundle in library.installed() if bundle.active] == [own.manifest]
+    codes = [entry.code for entry in user.store.audit.entries(limit=3)]
+    assert codes == ["model_installed", "model_activated", "model_installed"]
