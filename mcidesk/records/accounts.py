@@ -29,6 +29,10 @@ def tidy_name(name: str) -> str:
     return name
 
 
+def _with_own_passphrase(account: Account) -> Account:
+    return account.model_copy(update={"shares_passphrase": False})
+
+
 class Accounts:
     def __init__(self, database: Database, audit: Audit) -> None:
         self._db = database
@@ -48,13 +52,19 @@ class Accounts:
             account if account and not account.disabled and self._key(account) == wrapped else None
         )
 
+    def found(self, name: str, wrapped: Wrapped, *, shared: bool = False) -> None:
+        """Make the first account, and put it at the desk."""
+        account = Account(name=tidy_name(name), role="administrator", shares_passphrase=shared)
+        self._db.account = account
+        self._save(account, wrapped, "account_added", name=account.name, role=account.role)
+
     def admit(self, name: str, wrapped: Wrapped) -> None:
         """Put the owner of this passphrase at the desk.
 
         Records from before there were accounts take whoever opens them as their administrator.
         """
         if not self.all():
-            self._found(name, wrapped)
+            self.found(name, wrapped, shared=True)
         elif account := self.holder(name, wrapped):
             self._db.account = account
             self._mend_key_file()
@@ -67,7 +77,7 @@ class Accounts:
         account = self.named(name) or Account(name=tidy_name(name), role="administrator")
         if account.disabled:
             raise Refusal(f"{account.name}'s account is disabled.")
-        self._db.account = account
+        self._db.account = account = _with_own_passphrase(account)
         self._save(account, wrapped, "recovered" if self.named(name) else "recovered_as_new")
 
     def add(self, name: str, role: Role, passphrase: str) -> Account:
@@ -91,7 +101,8 @@ class Accounts:
     def set_passphrase(self, uid: str, passphrase: str) -> None:
         [account] = [each for each in self.all() if each.uid == uid]
         code = "passphrase_changed" if uid == self._db.account.uid else "passphrase_reset"
-        self._save(account, keys.wrap(self._db.secret, passphrase), code, name=account.name)
+        wrapped = keys.wrap(self._db.secret, passphrase)
+        self._save(_with_own_passphrase(account), wrapped, code, name=account.name)
 
     def confirm(self, passphrase: str) -> None:
         """Refuse any passphrase but that of the account at the desk."""
@@ -116,10 +127,6 @@ class Accounts:
             raise Refusal("The demonstration keeps nothing, so it has no accounts.")
         return self._db.path.with_name(KEY_FILE)
 
-    def _found(self, name: str, wrapped: Wrapped) -> None:
-        account = self._db.account = Account(name=tidy_name(name), role="administrator")
-        self._save(account, wrapped, "account_added", name=account.name, role=account.role)
-
     def _save(self, account: Account, wrapped: Wrapped, code: str, **about: Detail) -> None:
         with self._db.held():
             others = [each for each in self.all() if each.uid != account.uid]
@@ -133,7 +140,7 @@ class Accounts:
                 keys.write_key_file(self._key_file, [*self.slots(), new])
                 with self._db.transaction():
                     self._write(account, wrapped)
-                    self._audit.record(code, **about)
+                    self._audit.record(code, None, None, **about)
             finally:
                 self._mend_key_file()
             if account.uid == self._db.account.uid:

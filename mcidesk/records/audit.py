@@ -28,9 +28,10 @@ class Audit:
             [(patient_uid, visit_uid)] = self._db.rows(
                 f"SELECT {_uid_of('patients')}, {_uid_of('visits')}", (patient_id, visit_id)
             )
+            who = (account.name, account.uid)
             what = (action, code, json.dumps(details))
-            about = (patient_id, patient_uid, visit_id, visit_uid)
-            chain.append(self._db, chain.Row(at, account.name, account.uid, *what, *about))
+            row = chain.Row(at, *who, *what, patient_id, patient_uid, visit_id, visit_uid)
+            chain.append(self._db, row)
 
     def record_view(
         self, code: str, patient_id: int | None, visit_id: int | None = None, **details: Detail

@@ -39,6 +39,8 @@ class Account(Frozen):
     name: str
     role: Role
     disabled: bool = False
+    shares_passphrase: bool = False
+    """It still has the one passphrase that everyone used before there were accounts."""
 
 
 class Patient(Frozen):

@@ -13,7 +13,7 @@ from mcidesk.records.accounts import tidy_name
 from mcidesk.records.keys import Wrapped
 from mcidesk.records.models import Account, Patient, RestorePreview
 from mcidesk.records.progress import Progress, share, unwatched
-from mcidesk.records.refusals import Damaged, TooNew, WrongSecret
+from mcidesk.records.refusals import Damaged, TooNew
 from mcidesk.records.store import Store
 
 
@@ -32,7 +32,6 @@ class Restore:
         """`passphrase` was `name`'s when the backup was made; with the key, it is their new one."""
         self._store, self._name, self._passphrase = store, tidy_name(name), passphrase
         self._key: Wrapped | None = None
-        self.by_recovery_key = recovery_key is not None
         with ExitStack() as held:
             staged = held.enter_context(folder.staging(store.folder.parent, folder.INCOMING))
             backup.unpack_backup(path, staged, share(progress, 0, 0.2))
@@ -57,25 +56,22 @@ class Restore:
 
     @property
     def account(self) -> Account | None:
-        """Who is restoring, as the newest records know them; None if those have no such name."""
+        """Who is restoring, as the newest records know them; None if those would not let them in."""
         if not self._store.locked:
             return self._store.account
         accounts = (self._with_present_accounts or self._backup).accounts
         if not accounts.all():
             return Account(name=self._name, role="administrator")
-        return accounts.named(self._name)
+        return accounts.holder(self._name, self._key) if self._key else accounts.named(self._name)
 
     def finish(self) -> Path | None:
-        """Returns the folder to which the replaced records were moved, if there were any.
-
-        The store is left locked if the backup was opened with a passphrase that no longer counts.
-        """
+        """Returns the folder to which the replaced records were moved, if there were any."""
         store, database = self._store, self._backup.database
         with self._held:
             database.account = self.account or Account(name=self._name, role="administrator")
             if self._present:
                 self._carry_over(self._present)
-            admitted = self._settle_accounts()
+            self._settle_accounts()
             self._backup.audit.record("restored")
             secret, account = database.secret, database.account
             was_open = None if store.locked else store.database.secret
@@ -87,9 +83,8 @@ class Restore:
                 if was_open and store.exists:
                     store.connect(was_open)
                 raise
-        if admitted:
-            store.connect(secret)
-            store.act_as(account)
+        store.connect(secret)
+        store.act_as(account)
         return replaced
 
     def discard(self) -> None:
@@ -112,19 +107,14 @@ class Restore:
         related = present and present.database.secret == self._backup.database.secret
         return present if present and related and present.accounts.all() else None
 
-    def _settle_accounts(self) -> bool:
-        """Whether the one who restores may go straight in."""
+    def _settle_accounts(self) -> None:
         accounts = self._backup.accounts
         if present := self._with_present_accounts:
             accounts.copy_from(present.accounts)
         if self._key is None:
             accounts.recover(self._name, self._passphrase)
         elif not (present and present is self._store):
-            try:
-                accounts.admit(self._name, self._key)
-            except WrongSecret:
-                return False
-        return True
+            accounts.admit(self._name, self._key)
 
     def _compare(self) -> RestorePreview:
         made_at = self._backup.audit.latest() or self._store.now()
@@ -202,7 +192,7 @@ class Restore:
                         (row.visit_uid,),
                     )
             counters = "SELECT name, seq FROM sqlite_sequence"
-            highest = Counter(dict(database.rows(counters)))
+            highest: Counter[str] = Counter(dict(database.rows(counters)))
             highest |= Counter(dict(present.database.rows(counters)))
             database.rows("DELETE FROM sqlite_sequence")
             for counter in highest.items():

@@ -115,7 +115,7 @@ class Store:
         with folder.staging(self.folder.parent, folder.INCOMING) as staged:
             with self.like(staged) as new:
                 new.connect(secret, new=True)
-                new.accounts.admit(name, keys.wrap(secret, passphrase))
+                new.accounts.found(name, keys.wrap(secret, passphrase))
                 new.audit.record("records_created")
             folder.put_in_place(staged)
         self.connect(secret)

@@ -143,10 +143,7 @@ class Window(QWidget):
 
     def _start_over(self) -> None:
         self._place = Place()
-        if self.desk.door.locked:
-            self._show_gate()
-        else:
-            self._show_workspace()
+        self._show_workspace()
 
     def _back_up_if_due(self) -> None:
         """Never during a test, nor behind a dialog, which may be a restore's."""

@@ -121,9 +121,12 @@ class Backups(Area):
         self.stop_automatic()
         restore = Restore(self._store, path, name, passphrase, recovery_key, progress)
         account = restore.account
-        if recovery_key is None and (not account or account.disabled or not may(account, "manage")):
+        if recovery_key is None and not (account and may(account, "manage")):
             restore.discard()
-            raise NotAllowed("Only an administrator can restore a backup.")
+            raise NotAllowed(
+                "Only an administrator can restore a backup. If your passphrase has changed since "
+                "it was made, unlock first and restore from Settings, or use the recovery key."
+            )
         return restore
 
     def _back_up_by(self, plan: BackupPlan, progress: Progress) -> None:

@@ -70,6 +70,9 @@ def test_only_the_first_name_claims_the_shared_passphrase(released):
         released.people.unlock("Nurse Example", SHOWN["passphrase"])
     released.people.unlock("dr  example", SHOWN["passphrase"])
     assert [(a.name, a.role) for a in released.people.all()] == [("Dr Example", "administrator")]
+    assert released.account.shares_passphrase
+    released.people.change_passphrase(SHOWN["passphrase"], "mine and mine alone")
+    assert not released.account.shares_passphrase
 
 
 def test_the_recovery_key_still_opens_them(released_home):

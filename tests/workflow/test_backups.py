@@ -79,9 +79,10 @@ def test_what_is_known_outlasts_a_restore_of_a_backup_that_predates_the_patient(
 def test_a_restore_brings_back_no_account_or_passphrase(clinic, backup):
     clinic.people.update(clinic.people.all()[1].model_copy(update={"disabled": True}))
     clinic.people.change_passphrase(PASSPHRASE, "a new passphrase")
-    clinic.lock()
     prepare(clinic, backup).finish()
-    assert clinic.locked
+    clinic.lock()
+    with pytest.raises(NotAllowed, match="unlock first"):
+        prepare(clinic, backup)
     with pytest.raises(WrongSecret):
         switch(clinic, "clinician")
     clinic.people.unlock("Admin", "a new passphrase")

@@ -18,7 +18,6 @@ _MOST_NAMES = 5
 
 
 def restore_backup(parent: QWidget, door: Door, name: str, restored: Callable[[], object]) -> None:
-    """When `restored` is called the door may be locked, and the passphrase needed again."""
     kinds = f"MCI Desk backups (*{BACKUP_SUFFIX})"
     ask = partial(_ask_for_key, parent, door, name, restored)
     dialogs.choose_file(parent, "Choose a backup", kinds, ask)
@@ -62,8 +61,6 @@ def _confirm(parent: QWidget, door: Door, restored: Callable[[], object], restor
     def done(replaced: Path | None) -> None:
         restored()
         text = "Every page of the backup passed its check."
-        if door.locked:
-            text += " Passphrases have changed since it was made: unlock with your present one."
         if replaced:
             text += (
                 f" The records that it replaced are in {replaced}, still encrypted. "

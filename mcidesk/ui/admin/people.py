@@ -33,6 +33,10 @@ _ROLES: dict[Role, str] = {
     "clinician": "Also signs and amends visits, exports tables and changes the settings.",
     "administrator": "Also manages people, models and backups, and deletes patients.",
 }
+_SHARED = (
+    "You still have the passphrase that everyone used before there were accounts, so a colleague "
+    "could sign as you. Change it under Security."
+)
 _HAND_OVER = "Let them type it: whoever knows a passphrase can sign in that name."
 
 
@@ -60,7 +64,10 @@ class PeoplePanel(QWidget):
 
     def _list(self) -> None:
         clear(self._rows)
-        for account in sorted(self._door.people.all(), key=lambda each: each.disabled):
+        everyone = self._door.people.all()
+        if self._door.account.shares_passphrase and len(everyone) > 1:
+            add(self._rows, Banner(_SHARED, "warning"))
+        for account in sorted(everyone, key=lambda each: each.disabled):
             add(self._rows, rule(), self._row(account))
 
     def _changed(self) -> None:
