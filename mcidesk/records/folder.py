@@ -1,5 +1,6 @@
 """The store's files, and putting a whole set of them in place at once."""
 
+import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -26,8 +27,8 @@ def claim(home: Path) -> BaseFileLock:
         home.mkdir(parents=True, exist_ok=True)
         lock.acquire()
         _settle(home)
-        for unfinished in (INCOMING, OUTGOING):
-            shutil.rmtree(home / unfinished, ignore_errors=True)
+        for unfinished in (*home.glob(f"{INCOMING}*"), *home.glob(f"{OUTGOING}*")):
+            shutil.rmtree(unfinished, ignore_errors=True)
     except Timeout:
         raise InUse("MCI Desk is already open on this computer. Use that window.") from None
     except OSError as error:
@@ -39,9 +40,8 @@ def claim(home: Path) -> BaseFileLock:
 @contextmanager
 def staging(home: Path, name: str) -> Iterator[Path]:
     """A private folder in which to build records before they count. Hold the claim."""
-    folder = home / name
+    folder = home / f"{name}-{secrets.token_hex(4)}"
     try:
-        shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(mode=0o700)
         yield folder
     except OSError as error:

@@ -7,6 +7,7 @@ loses the patients and consents that they have seen deleted or withdrawn.
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
+from threading import Lock
 
 from mcidesk.records import backup, chain, folder, keys
 from mcidesk.records.accounts import tidy_name
@@ -32,6 +33,8 @@ class Restore:
         """`passphrase` was `name`'s when the backup was made; with the key, it is their new one."""
         self._store, self._name, self._passphrase = store, tidy_name(name), passphrase
         self._key: Wrapped | None = None
+        self._decided = Lock()
+        """Taken, and never given back, by the first of `finish` and `discard`."""
         with ExitStack() as held:
             staged = held.enter_context(folder.staging(store.folder.parent, folder.INCOMING))
             backup.unpack_backup(path, staged, share(progress, 0, 0.2))
@@ -56,7 +59,7 @@ class Restore:
 
     @property
     def account(self) -> Account | None:
-        """Who is restoring, as the newest records know them; None if those would not let them in."""
+        """Who is restoring, as the newest records know them; None if they would not be let in."""
         if not self._store.locked:
             return self._store.account
         accounts = (self._with_present_accounts or self._backup).accounts
@@ -66,6 +69,8 @@ class Restore:
 
     def finish(self) -> Path | None:
         """Returns the folder to which the replaced records were moved, if there were any."""
+        if not self._decided.acquire(blocking=False):
+            raise Refusal("Nothing was restored. Cancel, and choose the backup again.")
         store, database = self._store, self._backup.database
         with self._held:
             database.account = self.account or Account(name=self._name, role="administrator")
@@ -88,7 +93,9 @@ class Restore:
         return replaced
 
     def discard(self) -> None:
-        self._held.close()
+        """It does nothing once `finish` has begun, on whatever thread."""
+        if self._decided.acquire(blocking=False):
+            self._held.close()
 
     def _open_backup(self, recovery_key: str | None, progress: Progress) -> None:
         if recovery_key is None:

@@ -41,6 +41,11 @@ class Door:
         """To the records in the app's folder, or another. It starts locked."""
         return cls(Store.at(home, _seal_released))
 
+    @classmethod
+    def in_memory(cls) -> Self:
+        """To empty records that are unlocked, and gone once closed."""
+        return cls(Store.in_memory())
+
     @cached_property
     def visits(self) -> "VisitRules":
         from mcidesk.workflow.visits import VisitRules

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from mcidesk.errors import Refusal
+from mcidesk.records import folder
 from mcidesk.records.refusals import NotAllowed, WrongSecret
 from mcidesk.workflow.backups import DAYS_KEPT
 from mcidesk.workflow.door import Door
@@ -114,6 +115,13 @@ def test_a_preview_that_is_declined_changes_nothing(clinic, backup, home):
     before = files_in(home).keys(), trail(clinic)
     prepare(clinic, backup).discard()
     assert (files_in(home).keys(), trail(clinic)) == before
+
+
+def test_dismissing_a_restore_under_way_does_not_break_it(clinic, backup, monkeypatch):
+    restore, put_in_place = prepare(clinic, backup), folder.put_in_place
+    monkeypatch.setattr(folder, "put_in_place", lambda new: restore.discard() or put_in_place(new))
+    restore.finish()
+    assert clinic.patients.count() == 2
 
 
 @pytest.mark.parametrize("failing", [{1}, {2}, {2, 3}, {3}])

@@ -44,7 +44,7 @@ def test_a_restore_first_says_what_will_be_lost(newcomer, tmp_path, home):
         user.press("Check it")
         assert "1 patient added since: Testa" in user.sees() and "1 signature" in user.sees()
         user.press(answer)
-        assert user.door.patients.count() == patients and not (home / "records-incoming").exists()
+        assert user.door.patients.count() == patients and not list(home.glob("records-incoming*"))
     user.press("OK")
 
 
