@@ -10,16 +10,23 @@ from typing import BinaryIO
 from mcidesk.errors import Refusal
 
 
-@contextmanager
-def atomic_file(path: Path, *, overwrite: bool = False) -> Iterator[BinaryIO]:
-    """Open a file that takes the name `path` only once it is complete.
+def partial_path(path: Path) -> Path:
+    """A name for `path` while it is being written.
 
-    The part-written file lies beside its destination, never in the system's temporary folder,
-    because it may hold patient data.
+    It lies beside its destination, never in the system's temporary folder, because it may hold
+    patient data.
     """
+    return path.absolute().parent / f".{secrets.token_hex(6)}.part"
+
+
+@contextmanager
+def atomic_file(
+    path: Path, *, overwrite: bool = False, partial: Path | None = None
+) -> Iterator[BinaryIO]:
+    """Open a file that takes the name `path` only once it is complete."""
     if path.exists() and not overwrite:
         raise Refusal(f"{path}: already exists")
-    partial = path.parent / f".{secrets.token_hex(6)}.part"
+    partial = partial or partial_path(path)
     try:
         file = partial.open("xb")
         try:
@@ -37,3 +44,10 @@ def atomic_file(path: Path, *, overwrite: bool = False) -> Iterator[BinaryIO]:
 def write_atomically(path: Path, data: bytes, *, overwrite: bool = False) -> None:
     with atomic_file(path, overwrite=overwrite) as file:
         file.write(data)
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(f"{folder}: cannot be made ({error.strerror})") from error

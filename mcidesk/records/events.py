@@ -63,6 +63,7 @@ EVENTS: dict[str, tuple[Action, str]] = {
     "strokes_exported": ("export", "Exported the strokes"),
     "table_exported": ("export", "Exported in the table of visits"),
     "dictionary_exported": ("export", "Exported the REDCap dictionary"),
+    "export_interrupted": ("export", "An export was cut short, and may be complete ({export})"),
     "research_exported": ("export", "Exported for research"),
 }
 

@@ -119,6 +119,8 @@ class ClinicianScore(Frozen):
     suggested: dict[str, float] = Field(default_factory=dict)
     faults: tuple[str, ...] | None = None
     """The codes of the faults that the clinician confirmed; None if there was no checklist."""
+    cleared: tuple[str, ...] = ()
+    """Those of the reader's faults that the clinician was shown and rejected."""
     author: str
     reason: str = ""
     blind: bool = False

@@ -18,12 +18,12 @@ class Settings:
         rows = self._db.rows("SELECT value FROM settings WHERE name = ?", (group.key,))
         return group.model_validate_json(rows[0][0]) if rows else group()
 
-    def put(self, value: Setting) -> None:
+    def put(self, value: Setting, *, audited: bool = True) -> None:
         with self._db.transaction():
             changed = self._db.rows(
                 """INSERT INTO settings VALUES (?1, ?2)
                    ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?2 RETURNING name""",
                 (value.key, value.model_dump_json()),
             )
-            if changed:
+            if changed and audited:
                 self._audit.record("settings_changed", group=value.key)

@@ -11,31 +11,45 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from mcidesk.records.models import Patient, Visit
-from mcidesk.reports import summary
-from mcidesk.reports.note import model_text, screening_lines
+from mcidesk.findings.values import Case, NamedFault, Status, TaskFindings
+from mcidesk.records.models import Patient
+from mcidesk.reports import summary, trends
+from mcidesk.reports.faults import VERDICTS
+from mcidesk.reports.note import fault_lines, model_text, screening_lines
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import Screening
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.tasks.spec import Task
+from mcidesk.tasks.faults import FAULTS, fault_text
 
 Json = dict[str, Any]
 
 _NAMESPACE = uuid.UUID("7d0c5a3e-41b6-4f52-9a8d-6c2e1f9b7a44")
 CODE_SYSTEM = _NAMESPACE.urn
 _HL7 = "http://terminology.hl7.org/CodeSystem"
-_ITEM_UNITS = {"time_s": "s", "errors": "{count}"}
+_UNITS = {"points": "{score}", "seconds": "s", "count": "{count}"}
+_STATUSES: dict[Status, str] = {
+    "draft": "preliminary",
+    "signed": "final",
+    "amended": "amended",
+    "superseded": "entered-in-error",
+}
 
 
-def fhir_bundle(visit: Visit, pdf: bytes, now: datetime) -> bytes:
+def fhir_bundle(case: Case, pdf: bytes, now: datetime) -> bytes:
+    visit = case.visit
+
     def address(name: str) -> str:
-        """The same at every export of a visit, so that a receiver can tell a resend."""
+        """The same at every export, so that a resend or an amendment replaces what was sent.
+
+        A superseded version has addresses of its own, and so cannot replace its successor.
+        """
+        name += f" version {visit.version}" if case.superseded_by else ""
         return uuid.uuid5(_NAMESPACE, f"{visit.started_at.isoformat()} {visit.id} {name}").urn
 
-    status = "amended" if visit.version > 1 else "final"
+    patient = f"urn:uuid:{visit.patient.uid}" if visit.patient.uid else address("patient")
     common = {
-        "status": status if visit.signature else "preliminary",
-        "subject": {"reference": address("patient")},
+        "status": _STATUSES[case.status],
+        "subject": {"reference": patient},
         "effectiveDateTime": visit.started_at.isoformat(timespec="seconds"),
         "issued": (visit.signature.at if visit.signature else now).isoformat(timespec="seconds"),
     }
@@ -47,9 +61,17 @@ def fhir_bundle(visit: Visit, pdf: bytes, now: datetime) -> bytes:
             **common,
             **found,
         }
-        for found in _observations(visit)
+        for found in _observations(case)
     }
-    conclusion = [*screening_lines(visit), *summary.validity_limits(visit), wording.DISCLAIMER]
+    altered = trends.alteration_texts(case)
+    conclusion = [
+        summary.status_text(case),
+        *screening_lines(case),
+        *fault_lines(case),
+        *summary.limit_texts(case.findings.limits),
+        *([f"Changed in version {visit.version}:", *altered] if altered else []),
+        wording.DISCLAIMER,
+    ]
     report = {
         "resourceType": "DiagnosticReport",
         "identifier": [{"system": "urn:ietf:rfc:3986", "value": address("report")}],
@@ -68,7 +90,7 @@ def fhir_bundle(visit: Visit, pdf: bytes, now: datetime) -> bytes:
         ],
     }
     resources = {
-        address("patient"): _patient(visit.patient),
+        patient: _patient(visit.patient),
         **observations,
         address("report"): report,
     }
@@ -91,22 +113,34 @@ def _patient(patient: Patient) -> Json:
     }
 
 
-def _observations(visit: Visit) -> Iterator[Json]:
-    assessment = visit.assessment
-    if assessment and assessment.screening:
-        yield _screening(assessment.screening)
-    for task in (TASKS[task_id] for task_id in summary.scored_tasks(visit)):
-        yield _clinician_score(visit, task)
-        if assessment and (figure := assessment.rocf.get(task.id)):
+def _observations(case: Case) -> Iterator[Json]:
+    if case.screening:
+        yield _screening(case, case.screening)
+    for task, test in case.tests.items():
+        yield _clinician_score(case, test)
+        # Two faults of one kind share a code, and so an observation.
+        for code in dict.fromkeys(each.fault.code for each in test.standing_faults):
+            yield _fault(task, [each for each in test.faults if each.fault.code == code])
+        if figure := case.assessment.rocf.get(task):
             yield {
-                "code": _concept(f"{task.id}-estimate", f"{task.title}: the model's estimate"),
+                "code": _concept(f"{task}-estimate", f"{TASKS[task].title}: the model's estimate"),
                 "valueQuantity": _quantity(figure.total),
                 "method": {"text": model_text(figure.model)},
                 "component": [_interval(figure.interval, "{score}")],
             }
 
 
-def _screening(screening: Screening) -> Json:
+def _fault(task: str, alike: list[NamedFault]) -> Json:
+    code, verdict = alike[0].fault.code, alike[0].verdict
+    words = "; ".join(fault_text(each.fault) for each in alike)
+    return {
+        "code": _concept(f"{task}-fault-{code}", f"{TASKS[task].title}: fault"),
+        "valueCodeableConcept": _concept(code, FAULTS[code].label) | {"text": words},
+        "method": _concept(f"fault-{verdict}", VERDICTS[verdict]),
+    }
+
+
+def _screening(case: Case, screening: Screening) -> Json:
     chance = _component(
         "probability",
         "Estimated chance of scoring under 25 on the MoCA",
@@ -118,33 +152,33 @@ def _screening(screening: Screening) -> Json:
         "code": _concept("screening-band", "Drawing-based screening band"),
         "valueCodeableConcept": _concept(screening.band, wording.BAND_TITLES[screening.band]),
         "method": {"text": model_text(screening.model)},
-        "note": [{"text": text} for text in (*wording.caveats(screening), wording.DISCLAIMER)],
+        "note": [{"text": text} for text in (*summary.caveats(case), wording.DISCLAIMER)],
         "component": [chance, interval and _interval(interval, "%")],
     }
 
 
-def _clinician_score(visit: Visit, task: Task) -> Json:
-    points, attempt = summary.points(visit, task.id), visit.attempt(task.id)
-    best = summary.maximum(task.id)
-    title = f"{task.title}: clinician's {f'score (0-{best:g}, {best:g} best)' if best else 'time'}"
-    value = summary.total(visit, task.id) if best else points.get("time_s")
+def _clinician_score(case: Case, test: TaskFindings) -> Json:
+    score, best = test.score, test.score.maximum
+    what = f"score (0-{best:g}, {best:g} best)" if best else "time"
+    value = score.total if best else score.time_s
     components = [
-        _component(item.key, item.label, points[item.key], _ITEM_UNITS.get(item.key, "{score}"))
-        for item in task.rubric
-        if item.key in points and len(task.rubric) > 1
+        _component(item.key, item.label, score.points[item.key], _UNITS[item.unit])
+        for item in score.rubric
+        if item.key in score.points and len(score.rubric) > 1
     ]
-    if attempt and attempt.delay_s is not None:
-        components.append(_component("delay_s", "Time since the copy", attempt.delay_s, "s"))
+    if test.delay_s is not None:
+        components.append(_component("delay_s", "Time since the copy", test.delay_s, "s"))
+    derived = (f"{label}: {text}" for label, text in summary.derived_texts(test).items())
     observation = {
-        "code": _concept(task.id, title),
-        "performer": [{"display": points and visit.scores[task.id].author}],
-        "note": [{"text": summary.score_text(visit, task.id)}],
+        "code": _concept(test.task, f"{TASKS[test.task].title}: clinician's {what}"),
+        "performer": [{"display": score.points and case.visit.scores[test.task].author}],
+        "note": [{"text": text} for text in (summary.score_text(test), *derived)],
         "component": components,
     }
     if value is not None:
         return observation | {"valueQuantity": _quantity(value, "{score}" if best else "s")}
     absent = _concept("not-performed", "Not Performed", f"{_HL7}/data-absent-reason")
-    if attempt and attempt.status == "finished":
+    if test.standing in ("drawn", "imported"):
         absent = _concept("unknown", "Unknown", f"{_HL7}/data-absent-reason")
     return observation | {"dataAbsentReason": absent}
 

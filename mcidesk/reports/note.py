@@ -1,40 +1,65 @@
 """A visit as a few lines of plain text, to paste into the health record."""
 
+from collections.abc import Iterable, Iterator
+
+from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.records.models import Visit
-from mcidesk.reports import summary
+from mcidesk.reports import faults, summary, trends
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import ModelCard
 from mcidesk.tasks.catalog import TASKS
 
 
-def clinical_note(visit: Visit) -> str:
+def clinical_note(case: Case) -> str:
     """It names the patient, so that a paste into the wrong record shows."""
-    limits = summary.validity_limits(visit)
+    visit = case.visit
     paragraphs = [
+        [summary.status_text(case)],
         _heading(visit),
-        screening_lines(visit),
-        _test_lines(visit),
-        ["Limits on validity:", *(f"- {limit}" for limit in limits)] if limits else [],
+        screening_lines(case),
+        _listed("Clinician's scores:", _score_lines(case)),
+        _listed("Faults in the drawings:", fault_lines(case)),
+        _listed("Limits on validity:", summary.limit_texts(case.findings.limits)),
         [f"Note: {visit.note.strip()}"] if visit.note.strip() else [],
+        _listed(
+            f"Version {visit.version}, amended: {visit.amendment_reason}",
+            trends.alteration_texts(case),
+        ),
         [_signature(visit), wording.DISCLAIMER],
     ]
-    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
+    texts = ("\n".join(filter(None, lines)) for lines in paragraphs)
+    return "\n\n".join(filter(None, texts)) + "\n"
 
 
 def model_text(card: ModelCard) -> str:
     return f"{card.name}, version {card.version}"
 
 
-def screening_lines(visit: Visit) -> list[str]:
-    screening = visit.assessment.screening if visit.assessment else None
+def screening_lines(case: Case) -> list[str]:
+    screening = case.screening
     if screening is None:
         return []
     return [
         f"Screening band: {wording.BAND_TITLES[screening.band]}. {wording.sentence(screening)}",
         f"Estimated chance of a MoCA under 25: {wording.estimate(screening)}.",
-        *wording.caveats(screening),
+        *summary.caveats(case),
         f"Model: {model_text(screening.model)}.",
     ]
+
+
+def fault_lines(case: Case) -> list[str]:
+    """A line for each drawing that has faults, and one to explain any that are unconfirmed."""
+    found = {task: faults.fault_lines(test) for task, test in case.tests.items()}
+    return [
+        f"{TASKS[task].title}: {'; '.join(line.text for line in lines)}."
+        for task, lines in found.items()
+        if lines
+    ] + faults.reader_only_texts(case)
+
+
+def _listed(heading: str, lines: Iterable[str]) -> list[str]:
+    items = [f"- {line}" for line in lines]
+    return [heading, *items] if items else []
 
 
 def _heading(visit: Visit) -> list[str]:
@@ -51,31 +76,22 @@ def _heading(visit: Visit) -> list[str]:
     ]
 
 
-def _test_lines(visit: Visit) -> list[str]:
-    lines = [f"- {_test_line(visit, task)}" for task in summary.scored_tasks(visit)]
-    lines += [f"- {m.label}: {m.text}" for m in summary.trail_contrasts(visit)]
-    if visit.moca_total is not None:
-        lines.append(f"- MoCA, given separately: {visit.moca_total} / 30")
-    return ["Clinician's scores:", *lines] if lines else []
+def _score_lines(case: Case) -> Iterator[str]:
+    yield from (_test_line(case, test) for test in case.tests.values())
+    yield from (f"{label}: {text}" for label, text in summary.other_scores(case).items())
 
 
-def _test_line(visit: Visit, task: str) -> str:
-    parts = [f"{TASKS[task].title}: {summary.score_text(visit, task)}"]
-    estimate = visit.assessment.rocf.get(task) if visit.assessment else None
-    if estimate and summary.total(visit, task) is None:
+def _test_line(case: Case, test: TaskFindings) -> str:
+    parts = [f"{TASKS[test.task].title}: {summary.score_text(test)}"]
+    estimate = case.assessment.rocf.get(test.task)
+    if estimate and test.score.total is None:
         parts.append(f"the model estimates {summary.rocf_estimate_text(estimate)}")
-    if (attempt := visit.attempt(task)) and attempt.delay_s is not None:
-        parts.append(f"after {summary.duration_text(attempt.delay_s)}")
-    if kept := summary.retention(visit, task):
-        parts.append(f"retention {summary.retention_text(kept)}")
+    if test.delay_s is not None:
+        parts.append(f"after {summary.duration_text(test.delay_s)}")
     return "; ".join(parts)
 
 
 def _signature(visit: Visit) -> str:
-    signature = visit.signature
-    text = "DRAFT: not signed."
-    if signature:
-        text = f"Signed by {signature.by}, {summary.date_text(signature.at)} {signature.at:%H:%M}."
-    if visit.version > 1:
-        text += f" Version {visit.version}, amended: {visit.amendment_reason}"
-    return text
+    if not (signature := visit.signature):
+        return ""
+    return f"Signed by {signature.by}, {summary.date_text(signature.at)} {signature.at:%H:%M}."

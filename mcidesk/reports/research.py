@@ -6,25 +6,31 @@ import numpy as np
 from PIL import Image
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.canonical import canonical
+from mcidesk.findings.anonymous import drawings_only
 from mcidesk.records.models import Visit
 from mcidesk.tasks.artwork import shipped
+from mcidesk.tasks.catalog import SCREEN, TASKS
 
 LABEL_FILE = "label.csv"
 LABEL_HEADINGS = ("patient_id", "MoCA_score")
-_FILE_NAMES = {"clock": "clock.png", "cube": "copy.png", "trail": "trail.png"}
-"""As in the public three-drawing set."""
 
 
 def research_pictures(visit: Visit) -> dict[str, bytes]:
     """PNG files by name, just as a model sees the drawings. A Refusal says why there are none."""
     drawings = visit.drawings()
-    if not drawings.keys() >= _FILE_NAMES.keys():
+    if not drawings.keys() >= set(SCREEN):
         raise Refusal("the clock, cube or short trail is missing")
-    stimulus = drawings["trail"].stimulus
-    if stimulus and stimulus.layout != shipped("trail").layout:
-        raise Refusal("the short trail was drawn on the site's own layout")
-    return {name: _png(canonical(drawings[task].ink).picture) for task, name in _FILE_NAMES.items()}
+    for task in SCREEN:
+        stimulus = drawings[task].stimulus
+        if TASKS[task].has_targets and stimulus and stimulus.layout != shipped(task).layout:
+            raise Refusal(f"the {TASKS[task].title.lower()} was drawn on the site's own layout")
+    inks = drawings_only(visit, SCREEN)
+    if len(inks) < len(SCREEN):
+        raise Refusal("a drawing could not be told from any writing on its page")
+    return {
+        f"{TASKS[task].file_names[0]}.png": _png(TASKS[task].image(ink).picture)
+        for task, ink in inks.items()
+    }
 
 
 def _png(picture: np.ndarray) -> bytes:

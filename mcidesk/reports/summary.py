@@ -1,33 +1,51 @@
-"""A visit in plain words and numbers, shared by the window, the note, the CSV and the PDF."""
+"""Findings in plain words, shared by the window, the note, the CSV, FHIR and the PDF."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 from datetime import date
+from typing import get_args
 
-from dateutil.relativedelta import relativedelta
-
-from mcidesk.records.models import Attempt, Confound, Visit
+from mcidesk.findings.values import Case, Limit, LimitCode, Standing, TaskFindings
+from mcidesk.scoring import wording
 from mcidesk.scoring.results import RocfScore
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.tasks.spec import Measure, RubricItem
+from mcidesk.tasks.spec import Derivation
 
-CONFOUNDS: dict[Confound, str] = {
+MOCA = "MoCA, given separately"
+CONFOUNDS: dict[str, str] = {
     "tremor": "tremor",
     "poor_sight": "poor sight",
     "poor_hearing": "poor hearing",
     "other_hand": "use of the other hand",
     "little_schooling": "little schooling",
 }
+STANDINGS: dict[Standing, str] = {
+    "drawn": "Drawn",
+    "imported": "Imported",
+    "not_testable": "Could not be tested",
+    "not_finished": "Not finished",
+    "not_given": "Not given",
+}
+_CAUSES: dict[str, str] = {
+    "not_grasped": "did not understand it",
+    "declined": "declined",
+    "physical": "physically unable",
+    "technical": "technical fault",
+}
+_LISTS: dict[LimitCode, str] = {
+    "not_testable": "Could not be tested: {}.",
+    "not_finished": "Not finished: {}.",
+    "stopped": "Stopped at the time limit: {}.",
+    "repeated": "Repeated, so practice may have helped: {}.",
+    "paused": "Paused: {}.",
+    "clock_changed": "The computer's clock was changed, so times may be unknown: {}.",
+    "suspended": "The computer slept during the test or its delay: {}.",
+    "interrupted": "Cut off when the app stopped, and resumed: {}.",
+    "restarted": "The computer was restarted, so the delay rests on its clock: {}.",
+    "mouse": "Drawn with a mouse, not a pen: {}.",
+    "imported": "Imported, not drawn in the app: {}.",
+    "not_given": "Not given: {}.",
+}
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
-_FEW_SCHOOL_YEARS = 6
-_DELAY_TOLERANCE = 1 / 3
-_SHORTEST_DELAY_TOLERANCE_S = 180
-
-
-@dataclass(frozen=True)
-class RocfTotal:
-    value: float
-    by_clinician: bool
-    """False for the model's estimate, which stands in until the sheet is complete."""
 
 
 def date_text(day: date) -> str:
@@ -40,92 +58,20 @@ def duration_text(seconds: float) -> str:
     return f"{minutes} min {rest} s".removesuffix(" 0 s") if minutes else f"{rest} s"
 
 
-def age_years(visit: Visit) -> int | None:
-    born = visit.patient.birth_date
-    return relativedelta(visit.started_at.date(), born).years if born else None
+def points_text(points: float | None) -> str:
+    return "–" if points is None else "½" if points == 0.5 else f"{points:g}"
 
 
-def scored_tasks(visit: Visit) -> list[str]:
-    """The visit's tests in the order given, without the practice pages."""
-    tasks = dict.fromkeys([*visit.battery, *(attempt.task for attempt in visit.attempts)])
-    return [task for task in tasks if task in TASKS and TASKS[task].rubric]
+def score_phrases(test: TaskFindings) -> list[str]:
+    """The clinician's result, the chief part first, or why there is none. It holds no free text."""
+    absent = STANDINGS[test.standing]
+    if test.standing in ("drawn", "imported"):
+        absent = "Not scored by a clinician"
+    return TASKS[test.task].score_text(test.score) or [absent]
 
 
-def points(visit: Visit, task: str) -> dict[str, float]:
-    """The clinician's points by rubric item. A test that could not be given has none."""
-    attempt, score = visit.attempt(task), visit.scores.get(task)
-    if score is None or (attempt and attempt.status == "not_testable"):
-        return {}
-    return score.points
-
-
-def maximum(task: str) -> float:
-    """The best total; 0 for a timed test, which has none."""
-    return sum(max(item.choices) for item in _counted(task))
-
-
-def total(visit: Visit, task: str) -> float | None:
-    """The clinician's total; None unless every item that counts has been scored."""
-    given, items = points(visit, task), _counted(task)
-    if not items or any(item.key not in given for item in items):
-        return None
-    return sum(given[item.key] for item in items)
-
-
-def _counted(task: str) -> list[RubricItem]:
-    return [item for item in TASKS[task].rubric if item.in_total and item.choices]
-
-
-def score_text(visit: Visit, task: str) -> str:
-    """The clinician's result in a few words, or why there is none. It holds no free text."""
-    attempt, given = visit.attempt(task), points(visit, task)
-    if attempt and attempt.status == "not_testable":
-        return "Could not be tested"
-    parts = []
-    if (sum_ := total(visit, task)) is not None:
-        parts.append(f"{sum_:g} / {maximum(task):g}")
-    elif any(item.key in given for item in _counted(task)):
-        parts.append("Partly scored")
-    if "shulman" in given:
-        parts.append(f"Shulman {given['shulman']:g} / 5 (5 is best)")
-    if "time_s" in given:
-        limit = " (time limit)" if _reached_limit(visit, task) else ""
-        parts.append(f"{given['time_s']:.0f} s{limit}")
-    elif attempt and _stopped_short(visit, attempt):
-        parts.append(f"Stopped at the {attempt.time_limit_s} s limit")
-    elif "errors" in given:
-        parts.append("No time recorded")
-    if "errors" in given:
-        parts.append(f"{given['errors']:g} error{'' if given['errors'] == 1 else 's'}")
-    if parts:
-        return ", ".join(parts)
-    if attempt is None:
-        return "Not given"
-    return "Not scored by a clinician" if attempt.status == "finished" else "Not finished"
-
-
-def rocf_total(visit: Visit, task: str) -> RocfTotal | None:
-    if (value := total(visit, task)) is not None:
-        return RocfTotal(value, by_clinician=True)
-    return _estimated_total(visit, task)
-
-
-def _estimated_total(visit: Visit, task: str) -> RocfTotal | None:
-    estimate = visit.assessment.rocf.get(task) if visit.assessment else None
-    return RocfTotal(estimate.total, by_clinician=False) if estimate else None
-
-
-def retention(visit: Visit, recall: str) -> RocfTotal | None:
-    """A recall as a percentage of the copy. Both totals come from the same scorer."""
-    copy = TASKS[recall].recall_of
-    if copy is None:
-        return None
-    copied, recalled = rocf_total(visit, copy), rocf_total(visit, recall)
-    if copied and recalled and copied.by_clinician != recalled.by_clinician:
-        copied, recalled = _estimated_total(visit, copy), _estimated_total(visit, recall)
-    if copied is None or recalled is None or copied.value <= 0:
-        return None
-    return RocfTotal(100 * recalled.value / copied.value, copied.by_clinician)
+def score_text(test: TaskFindings) -> str:
+    return ", ".join(score_phrases(test))
 
 
 def rocf_estimate_text(estimate: RocfScore) -> str:
@@ -133,96 +79,89 @@ def rocf_estimate_text(estimate: RocfScore) -> str:
     return f"{estimate.total:.0f} / 36 (90% interval {low:.0f} to {high:.0f})"
 
 
-def retention_text(kept: RocfTotal) -> str:
-    return f"{kept.value:.0f}%{'' if kept.by_clinician else ' (model)'}"
+def derived_texts(*tests: TaskFindings) -> dict[str, str]:
+    """By label, the scores that were worked out from several tests."""
+    texts = {}
+    for test in tests:
+        for key, derived in test.derived.items():
+            how, text = _derivation(test.task, key), "Withheld: a time limit was reached"
+            if derived.value is not None:
+                text = how.form.format(derived.value) + (" (model)" if derived.by_model else "")
+            texts[how.label] = f"{text}, in doubt" if derived.implausible else text
+    return texts
 
 
-def trail_contrasts(visit: Visit) -> tuple[Measure, ...]:
-    """B − A and B / A from the clinician's times; empty unless both parts have one."""
-    a_s, b_s = (points(visit, task).get("time_s") for task in ("trail_a", "trail_b"))
-    if not a_s or not b_s:
-        return ()
-    rows = [
-        ("b_minus_a_s", "Trails B − A", b_s - a_s, f"{b_s - a_s:.0f} s"),
-        ("b_over_a", "Trails B / A", b_s / a_s, f"{b_s / a_s:.1f}"),
-    ]
-    # A time cut off by the limit is only a bound, and so is anything worked out from it.
-    if _reached_limit(visit, "trail_a") or _reached_limit(visit, "trail_b"):
-        reason = "Withheld: a time limit was reached"
-        return tuple(Measure(key=k, label=label, value=None, text=reason) for k, label, *_ in rows)
-    return tuple(Measure(key=k, label=label, value=v, text=text) for k, label, v, text in rows)
+def other_scores(case: Case) -> dict[str, str]:
+    """By label, every score that is not one test's own."""
+    moca = case.visit.moca_total
+    return derived_texts(*case.tests.values()) | ({} if moca is None else {MOCA: f"{moca} / 30"})
 
 
-def _reached_limit(visit: Visit, task: str) -> bool:
-    attempt = visit.attempt(task)
-    limit_s = (attempt.time_limit_s if attempt else None) or TASKS[task].time_limit_s
-    return limit_s is not None and points(visit, task).get("time_s", 0) >= limit_s
+def caveats(case: Case) -> list[str]:
+    """What must be said wherever the estimate is given in full."""
+    return [*failed_texts(case), *wording.caveats(case.screening)] if case.screening else []
 
 
-def _stopped_short(visit: Visit, attempt: Attempt) -> bool:
-    """Whether the time limit ended a test that has no time, as its last target was not reached."""
-    if attempt.status != "finished" or not (attempt.time_limit_s and attempt.finished_at):
-        return False
-    paused_s = sum(end - start for start, end in attempt.pauses_ms) / 1000
-    lasted_s = attempt.finished_at.timestamp() - attempt.started_at.timestamp() - paused_s
-    return round(lasted_s) >= attempt.time_limit_s and "time_s" not in points(visit, attempt.task)
+def failed_texts(case: Case) -> list[str]:
+    """A sentence on any tests that entered the estimate with no drawing."""
+    tasks = case.screening.failed if case.screening else ()
+    failed = [f"{TASKS[task].title} ({failure_text(case.tests[task])})" for task in tasks]
+    return [f"Counted as evidence of impairment: {'; '.join(failed)}."] if failed else []
 
 
-def validity_limits(visit: Visit, *, free_text: bool = True) -> list[str]:
-    """Whatever about the person or the sitting should temper the results, a sentence each.
-
-    Without `free_text`, the reasons that the examiner typed are left out.
-    """
-    limits = []
-    patient = visit.patient
-    confounds = [CONFOUNDS[confound] for confound in patient.confounds]
-    years = patient.education_years
-    if years is not None and years < _FEW_SCHOOL_YEARS:
-        confounds = list(dict.fromkeys([*confounds, CONFOUNDS["little_schooling"]]))
-    if confounds:
-        limits.append(f"Drawing may be affected by {', '.join(confounds)}.")
-    tasks = scored_tasks(visit)
-    attempts = [attempt for attempt in visit.attempts if attempt.task in tasks]
-    counted = [attempt for task in tasks if (attempt := visit.attempt(task))]
-    finished = [attempt for attempt in counted if attempt.status == "finished"]
-    # One import in place of another is a better crop or the right file, not a second try.
-    imported = {attempt.task for attempt in finished if attempt.imported}
-    repeated = [
-        a for a in attempts if a.status == "repeated" and not (a.imported and a.task in imported)
-    ]
-    groups = {
-        "Could not be tested": [a for a in counted if a.status == "not_testable"],
-        "Not finished": [a for a in counted if a.status == "drawing"],
-        "Stopped at the time limit": [a for a in finished if _stopped_short(visit, a)],
-        "Repeated, so practice may have helped": repeated,
-        "Paused": [a for a in finished if a.pauses_ms],
-        "Drawn with a mouse, not a pen": [a for a in finished if a.ink.source == "mouse"],
-        "Imported, not drawn in the app": [a for a in finished if a.imported],
-    }
-    for heading, group in groups.items():
-        if names := dict.fromkeys(_named(attempt, free_text) for attempt in group):
-            limits.append(f"{heading}: {'; '.join(names)}.")
-    if absent := [TASKS[task].title for task in tasks if visit.attempt(task) is None]:
-        limits.append(f"Not given: {'; '.join(absent)}.")
-    limits += [text for attempt in finished if (text := _unusual_delay(attempt))]
-    declined = visit.assessment.declined if visit.assessment else {}
-    for task, reason in declined.items():
-        title = TASKS[task].title if task in TASKS else task
-        why = f" ({reason.rstrip('.')})" if reason else ""
-        limits.append(f"Not scored by the model: {title}{why}.")
-    return limits
+def failure_text(test: TaskFindings) -> str:
+    return "not understood" if test.standing == "not_testable" else "left blank"
 
 
-def _named(attempt: Attempt, free_text: bool) -> str:
-    title = TASKS[attempt.task].title
-    return f"{title} ({attempt.reason})" if free_text and attempt.reason else title
+def status_text(case: Case) -> str:
+    """A warning for a version that must not be relied on; nothing for a signed, current one."""
+    if case.superseded_by:
+        return (
+            f"SUPERSEDED: this is version {case.visit.version}, and the visit has since been "
+            f"amended. Use version {case.superseded_by}."
+        )
+    return "" if case.visit.signature else "DRAFT: not signed."
 
 
-def _unusual_delay(attempt: Attempt) -> str:
-    task = TASKS[attempt.task]
-    planned_s = task.delay_s if attempt.planned_delay_s is None else attempt.planned_delay_s
-    tolerance_s = max(_DELAY_TOLERANCE * planned_s, _SHORTEST_DELAY_TOLERANCE_S)
-    if attempt.delay_s is None or abs(attempt.delay_s - planned_s) <= tolerance_s:
-        return ""
-    planned = duration_text(planned_s)
-    return f"{task.title} came {duration_text(attempt.delay_s)} after the copy, not {planned}."
+def limit_texts(limits: Iterable[Limit], *, free_text: bool = True) -> list[str]:
+    """A sentence for each kind of limit. Without `free_text`, what was typed is left out."""
+    by_code: dict[LimitCode, list[Limit]] = {code: [] for code in get_args(LimitCode)}
+    for limit in limits:
+        by_code[limit.code].append(limit)
+    texts = []
+    for code, group in by_code.items():
+        if group and code == "confound":
+            confounds = (CONFOUNDS[limit.detail] for limit in group)
+            texts.append(f"Drawing may be affected by {', '.join(confounds)}.")
+        elif group and code in _LISTS:
+            names = dict.fromkeys(_named(limit, free_text) for limit in group)
+            texts.append(_LISTS[code].format("; ".join(names)))
+        else:
+            texts += map(_sentence, group)
+    return texts
+
+
+def reason_text(cause: str, typed: str) -> str:
+    """Why a test was repeated or could not be given."""
+    return ": ".join(filter(None, [_CAUSES.get(cause), typed]))
+
+
+def _named(limit: Limit, free_text: bool) -> str:
+    title, why = TASKS[limit.task].title, reason_text(limit.detail, limit.reason * free_text)
+    return f"{title} ({why})" if why else title
+
+
+def _sentence(limit: Limit) -> str:
+    title = TASKS[limit.task].title if limit.task in TASKS else limit.task
+    if limit.code == "delay":
+        actual, planned = map(duration_text, limit.numbers)
+        return f"{title} came {actual} after the copy, not {planned}."
+    if limit.code == "implausible":
+        how = _derivation(limit.task, limit.detail)
+        return f"{how.label} is {how.form.format(*limit.numbers)}: {how.doubt}."
+    why = f" ({limit.reason.rstrip('.')})" if limit.reason else ""
+    return f"Not scored by the model: {title}{why}."
+
+
+def _derivation(task: str, key: str) -> Derivation:
+    return next(each for each in TASKS[task].derivations if each.key == key)

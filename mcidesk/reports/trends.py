@@ -1,120 +1,89 @@
-"""One patient's results across visits, and what makes them less than comparable."""
+"""Change between visits, and between versions of one visit, in words."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Callable
 
-from mcidesk.records.models import Visit
+from mcidesk.findings.values import Alteration, Case, Change, Series, Unlike
 from mcidesk.reports import summary
-from mcidesk.scoring.results import Screening
-from mcidesk.scoring.wording import percent
+from mcidesk.reports.faults import VERDICTS
+from mcidesk.scoring.wording import BAND_TITLES, percent
 from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.faults import FAULTS
 
-Worded = Callable[[float], str]
-
-
-@dataclass(frozen=True)
-class Reading:
-    visit_id: int
-    day: date
-    value: float
-    text: str
-
-
-@dataclass(frozen=True)
-class Series:
-    key: str
-    label: str
-    readings: tuple[Reading, ...]
-    """Oldest first; a visit without this result has none."""
-    maximum: float | None
-    """The top of the scale, which starts at 0; None for times."""
-    higher_is_better: bool
-
-
-def in_order(visits: Sequence[Visit]) -> list[Visit]:
-    """The latest version of each visit, oldest visit first."""
-    latest = {visit.id: visit for visit in sorted(visits, key=lambda visit: visit.version)}
-    return sorted(latest.values(), key=lambda visit: visit.started_at.timestamp())
+_UNLIKE: dict[Unlike, str] = {
+    "screening_model": "The screening model differed between visits, so its estimates are not "
+    "comparable.",
+    "drawings_used": "The screening estimates rest on different sets of drawings.",
+    "figure_model": "The model that scores the complex figure differed between visits.",
+    "device": "The drawing device differed between visits, which can change times and fine detail.",
+}
+_FIELDS = {
+    "started_at": "The visit's date",
+    "examiner": "The examiner",
+    "note": "The note",
+    "name": "The patient's name",
+    "record_number": "The record number",
+    "birth_date": "The birth date",
+    "education_years": "The length of education",
+    "language": "The patient's language",
+    "hand": "The drawing hand",
+    "confounds": "The list of what may affect drawing",
+}
 
 
-def series(visits: Sequence[Visit]) -> list[Series]:
-    """Every result that at least one of the visits has."""
-    visits = in_order(visits)
-    found = []
-
-    def add(
-        key: str,
-        label: str,
-        values: list[float | None],
-        text: Worded,
-        top: float | None,
-        rises: bool,
-    ) -> None:
-        readings = tuple(
-            Reading(visit.id, visit.started_at.date(), value, text(value))
-            for visit, value in zip(visits, values, strict=True)
-            if value is not None
-        )
-        if readings:
-            found.append(Series(key, label, readings, top, rises))
-
-    add("screening", "Screening estimate", [_probability(v) for v in visits], percent, 1, False)
-    for task in TASKS.values():
-        if top := summary.maximum(task.id):
-            totals = [summary.total(visit, task.id) for visit in visits]
-            add(task.id, task.title, totals, f"{{:g}} / {top:g}".format, top, True)
-        if task.kind == "rocf":
-            # A series of its own, so that a change of scorer is not read as one in the person.
-            estimates = [_rocf_estimate(visit, task.id) for visit in visits]
-            if any(e is not None and t is None for e, t in zip(estimates, totals, strict=True)):
-                label = f"{task.title}, model's estimate"
-                add(f"{task.id}_model", label, estimates, f"{{:.0f}} / {top:g}".format, top, True)
-        times = [summary.points(visit, task.id).get("time_s") for visit in visits]
-        add(f"{task.id}_time_s", task.title, times, "{:.0f} s".format, None, False)
-    add(
-        "moca",
-        "MoCA, given separately",
-        [v.moca_total for v in visits],
-        "{:g} / 30".format,
-        30,
-        True,
-    )
-    return found
+def series_label(series: Series) -> str:
+    if not series.task:
+        return summary.MOCA if series.of == "moca" else "Screening estimate"
+    title = TASKS[series.task].title
+    return f"{title}, model's estimate" if series.of == "model_total" else title
 
 
-def differences(visits: Sequence[Visit]) -> list[str]:
-    """A sentence for each thing, other than the person, that changed between the visits."""
-    checks: dict[str, Callable[[Visit], Hashable]] = {
-        "The screening model differed between visits, so its estimates are not comparable.": (
-            lambda v: (s := _screening(v)) and (s.model.name, s.model.version)
-        ),
-        "The screening estimates rest on different sets of drawings.": (
-            lambda v: (s := _screening(v)) and frozenset(s.weights)
-        ),
-        "The model that scores the complex figure differed between visits.": (
-            lambda v: (
-                v.assessment
-                and frozenset((r.model.name, r.model.version) for r in v.assessment.rocf.values())
+def value_text(series: Series, value: float | None) -> str:
+    if value is None:
+        return "–"
+    if series.of == "screening":
+        return percent(value)
+    if series.of == "time":
+        return f"{value:.0f} s"
+    return f"{value:{'.0f' if series.of == 'model_total' else 'g'}} / {series.maximum:g}"
+
+
+def unlike_texts(change: Change) -> list[str]:
+    return [_UNLIKE[code] for code in change.unlike]
+
+
+def alteration_texts(case: Case) -> list[str]:
+    """What an amendment changed, a line each; nothing for a first version."""
+    if case.visit.version == 1:
+        return []
+    texts = [_alteration_text(case, each) for each in case.findings.alterations]
+    return [text for text in texts if text] or ["No result or detail has changed."]
+
+
+def _alteration_text(case: Case, alteration: Alteration) -> str:
+    key, title = alteration.key, TASKS[alteration.task].title if alteration.task else ""
+    words: Callable[..., str]
+    match alteration.of:
+        case "visit" | "patient":
+            return f"{_FIELDS[key]} was changed."
+        case "drawing":
+            return f"{title}: another drawing took the place of the first."
+        case "points":
+            rubric = (
+                case.tests[alteration.task].score.rubric if alteration.task in case.tests else ()
             )
-        ),
-        "The drawing device differed between visits, which can change times and fine detail.": (
-            lambda v: frozenset((d.ink.source, d.ink.device) for d in v.drawings().values())
-        ),
-    }
-    visits = in_order(visits)
-    return [text for text, of in checks.items() if len(set(filter(None, map(of, visits)))) > 1]
-
-
-def _screening(visit: Visit) -> Screening | None:
-    return visit.assessment.screening if visit.assessment else None
-
-
-def _probability(visit: Visit) -> float | None:
-    screening = _screening(visit)
-    return screening.probability if screening else None
-
-
-def _rocf_estimate(visit: Visit, task: str) -> float | None:
-    estimate = visit.assessment.rocf.get(task) if visit.assessment else None
-    return estimate.total if estimate else None
+            item = next((item.label for item in rubric if item.key == key), key)
+            what, words = title if item == title else f"{title}, {item}", summary.points_text
+        case "fault":
+            what, words = f"{title}, “{FAULTS[key].label}”", VERDICTS.__getitem__
+        case "standing":
+            what, words = title, lambda code: summary.STANDINGS[code].lower()
+        case "moca":
+            what, words = summary.MOCA, "{:g}".format
+        case "estimate" if key == "band":
+            what, words = "Screening band", BAND_TITLES.__getitem__
+        case "estimate" if key == "probability":
+            what, words = "Screening estimate", percent
+        case "estimate":
+            what, words = f"{title}, model's estimate", "{:.0f}".format
+    was, now = ("none" if v is None else words(v) for v in (alteration.before, alteration.after))
+    return "" if was == now else f"{what}: was {was}, now {now}."

@@ -5,20 +5,22 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import BinaryIO, Literal, get_args
 
-from mcidesk.records.models import Visit
+from mcidesk.findings.values import Case, Standing, Status, TaskFindings, Verdict
+from mcidesk.reports.ids import lasting_id
 from mcidesk.reports import summary
 from mcidesk.reports.note import model_text
 from mcidesk.reports.spreadsheet import Cell, identifier, write_csv
-from mcidesk.scoring.results import Band, RocfScore, Screening
-from mcidesk.tasks.catalog import BATTERIES, TASKS
-from mcidesk.tasks.spec import RubricItem, Task
+from mcidesk.scoring.results import Band, Screening
+from mcidesk.tasks.catalog import SCREEN, TASKS
+from mcidesk.tasks.faults import checklist
+from mcidesk.tasks.spec import Derivation, RubricItem, Score, Task
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
     label: str
-    value: Callable[[Visit], Cell]
+    value: Callable[[Case], Cell]
     kind: Literal["text", "notes", "integer", "number", "date", "yesno"] = "text"
     choices: Mapping[str, str] = field(default_factory=dict)
     """Labels by code, where only those codes occur."""
@@ -26,15 +28,15 @@ class Column:
     identifies: bool = False
 
 
-def write_visits(file: BinaryIO, visits: Iterable[Visit]) -> None:
+def write_visits(file: BinaryIO, cases: Iterable[Case]) -> None:
     """The visits need no strokes. What was not tested or not scored is empty, never zero."""
     columns = [column for section in sections().values() for column in section]
-    rows = ([column.value(visit) for column in columns] for visit in visits)
+    rows = ([column.value(case) for column in columns] for case in cases)
     write_csv(file, chain([[column.name for column in columns]], rows))
 
 
 def sections() -> dict[str, list[Column]]:
-    tests = {task.title: list(_test(task)) for task in TASKS.values() if task.rubric}
+    tests = {task.title: list(_test(task)) for task in TASKS.values() if task.scored}
     return {"Visit": _visit(), "Patient": _patient(), "Screening model": _screening(), **tests}
 
 
@@ -43,64 +45,73 @@ def _named(*codes: str) -> dict[str, str]:
 
 
 def _visit() -> list[Column]:
-    def contrast(key: str) -> Callable[[Visit], Cell]:
-        return lambda v: next((m.value for m in summary.trail_contrasts(v) if m.key == key), None)
-
     return [
-        Column("visit_id", "Visit number", lambda v: v.id),
-        Column("visit_version", "Version (above 1 if amended)", lambda v: v.version, "integer"),
-        Column("visit_date", "Visit date", lambda v: v.started_at.date(), "date", identifies=True),
-        Column("examiner", "Examiner", lambda v: v.examiner, identifies=True),
-        Column("signed", "Signed", lambda v: v.signature is not None, "yesno"),
+        Column("visit_id", "Visit's id in MCI Desk", lambda c: lasting_id(c.visit)),
+        Column("visit_version", "Version (above 1 if amended)", lambda c: c.visit.version, "integer"),
+        Column("visit_status", "Status", lambda c: c.status, choices=_named(*get_args(Status))),
+        Column("visit_date", "Visit date", lambda c: c.visit.started_at.date(), "date", identifies=True),
+        Column("examiner", "Examiner", lambda c: c.visit.examiner, identifies=True),
+        Column("signed", "Signed", lambda c: c.visit.signature is not None, "yesno"),
         Column(
             "signed_by",
             "Signed by",
-            lambda v: v.signature.by if v.signature else None,
+            lambda c: c.visit.signature.by if c.visit.signature else None,
             identifies=True,
         ),
         Column(
             "moca_total",
             "MoCA total, given separately and entered by the clinician",
-            lambda v: v.moca_total,
+            lambda c: c.visit.moca_total,
             "integer",
             bounds=(0, 30),
         ),
-        Column("trails_b_minus_a_s", "Trails B minus A (s)", contrast("b_minus_a_s"), "number"),
-        Column("trails_b_over_a", "Trails B over A", contrast("b_over_a"), "number"),
+        *(_derived(task, each) for task in TASKS.values() for each in task.derivations),
         Column(
             "validity_limits",
             "Limits on validity",
-            lambda v: " ".join(summary.validity_limits(v, free_text=False)),
+            lambda c: " ".join(summary.limit_texts(c.findings.limits, free_text=False)),
             "notes",
         ),
-        Column("visit_note", "Note", lambda v: v.note, "notes", identifies=True),
+        Column("visit_note", "Note", lambda c: c.visit.note, "notes", identifies=True),
     ]
+
+
+def _of_test(task: Task, value: Callable[[TaskFindings], Cell]) -> Callable[[Case], Cell]:
+    return lambda case: value(case.tests[task.id]) if task.id in case.tests else None
+
+
+def _derived(task: Task, derivation: Derivation) -> Column:
+    def value(test: TaskFindings) -> float | None:
+        derived = test.derived.get(derivation.key)
+        return derived.value if derived and not derived.by_model else None
+
+    return Column(derivation.key, f"Clinician: {derivation.label}", _of_test(task, value), "number")
 
 
 def _patient() -> list[Column]:
     def confound(key: str, words: str) -> Column:
-        return Column(key, words.capitalize(), lambda v: key in v.patient.confounds, "yesno")
+        return Column(key, words.capitalize(), lambda c: key in c.visit.patient.confounds, "yesno")
 
     return [
-        Column("patient_id", "Patient number in MCI Desk", lambda v: v.patient.id, "integer"),
+        Column("patient_id", "Patient's id in MCI Desk", lambda c: lasting_id(c.visit.patient)),
         Column(
             "record_number",
             "Record number",
-            lambda v: identifier(v.patient.record_number),
+            lambda c: identifier(c.visit.patient.record_number),
             identifies=True,
         ),
-        Column("name", "Name", lambda v: v.patient.name, identifies=True),
-        Column("birth_date", "Birth date", lambda v: v.patient.birth_date, "date", identifies=True),
-        Column("age_years", "Age at the visit", summary.age_years, "integer"),
+        Column("name", "Name", lambda c: c.visit.patient.name, identifies=True),
+        Column("birth_date", "Birth date", lambda c: c.visit.patient.birth_date, "date", identifies=True),
+        Column("age_years", "Age at the visit", lambda c: c.findings.age_years, "integer"),
         Column(
-            "education_years", "Years of education", lambda v: v.patient.education_years, "integer"
+            "education_years", "Years of education", lambda c: c.visit.patient.education_years, "integer"
         ),
-        Column("language", "Language of the instructions", lambda v: v.patient.language),
-        Column("hand", "Hand", lambda v: v.patient.hand, choices=_named("right", "left")),
+        Column("language", "Language of the instructions", lambda c: c.visit.patient.language),
+        Column("hand", "Hand", lambda c: c.visit.patient.hand, choices=_named("right", "left")),
         Column(
             "research_consent",
             "Consents to research",
-            lambda v: v.patient.research_consent,
+            lambda c: c.visit.patient.research_consent,
             "yesno",
         ),
         *(confound(key, words) for key, words in summary.CONFOUNDS.items()),
@@ -108,10 +119,8 @@ def _patient() -> list[Column]:
 
 
 def _screening() -> list[Column]:
-    def of(value: Callable[[Screening], Cell]) -> Callable[[Visit], Cell]:
-        return lambda v: (
-            value(v.assessment.screening) if v.assessment and v.assessment.screening else None
-        )
+    def of(value: Callable[[Screening], Cell]) -> Callable[[Case], Cell]:
+        return lambda case: value(case.screening) if case.screening else None
 
     def share(name: str, label: str, value: Callable[[Screening], Cell]) -> Column:
         return Column(name, label, of(value), "number", bounds=(0, 1))
@@ -124,59 +133,53 @@ def _screening() -> list[Column]:
         share("probability", "Estimated chance of MoCA under 25", lambda s: s.probability),
         share("probability_low", "Its 90% interval, from", lambda s: s.interval and s.interval[0]),
         share("probability_high", "Its 90% interval, to", lambda s: s.interval and s.interval[1]),
-        *(weight(TASKS[task]) for task in BATTERIES["Brief screen"]),
+        *(weight(TASKS[task]) for task in SCREEN),
+        Column(
+            "failed_tests",
+            "Tests left blank or not understood, which counted as evidence",
+            of(lambda s: " ".join(s.failed)),
+        ),
         Column("screening_model", "Model and version", of(lambda s: model_text(s.model))),
     ]
 
 
 def _test(task: Task) -> Iterator[Column]:
-    def status(visit: Visit) -> str | None:
-        attempt = visit.attempt(task.id)
-        if attempt is None:
-            return "not_given" if task.id in visit.battery else None
-        if attempt.status == "finished":
-            return "imported" if attempt.imported else "drawn"
-        return "not_testable" if attempt.status == "not_testable" else "not_finished"
+    def number(
+        name: str,
+        label: str,
+        value: Callable[[TaskFindings], Cell],
+        bounds: tuple[float, float] | None = None,
+    ) -> Column:
+        return Column(f"{task.id}_{name}", label, _of_test(task, value), "number", bounds=bounds)
 
     def points(item: RubricItem) -> Column:
-        name = f"{task.id}_{'point' if item.key == task.id else item.key}"
-        bounds = (min(item.choices), max(item.choices)) if item.choices else None
-        return Column(
-            name,
+        return number(
+            "point" if item.key == task.id else item.key,
             f"Clinician: {item.label}",
-            lambda v: summary.points(v, task.id).get(item.key),
-            "number",
-            bounds=bounds,
+            lambda test: test.score.points.get(item.key),
+            (min(item.choices), max(item.choices)) if item.choices else None,
         )
 
-    statuses = _named("drawn", "imported", "not_testable", "not_finished", "not_given")
-    yield Column(f"{task.id}_status", "Status", status, choices=statuses)
+    def faults(name: str, label: str, *verdicts: Verdict) -> Column:
+        def codes(test: TaskFindings) -> str:
+            return " ".join(each.fault.code for each in test.faults if each.verdict in verdicts)
+
+        return Column(f"{task.id}_{name}", label, _of_test(task, codes))
+
+    def model(case: Case) -> str | None:
+        figure = case.assessment.rocf.get(task.id)
+        return model_text(figure.model) if figure else None
+
+    standing = _of_test(task, lambda test: test.standing)
+    yield Column(f"{task.id}_status", "Status", standing, choices=_named(*get_args(Standing)))
     yield from map(points, task.rubric)
-    if (best := summary.maximum(task.id)) > 1:
-        yield Column(
-            f"{task.id}_total",
-            "Clinician: total",
-            lambda v: summary.total(v, task.id),
-            "number",
-            bounds=(0, best),
-        )
-    if task.kind == "rocf":
-        yield from _figure(task)
-
-
-def _figure(task: Task) -> Iterator[Column]:
-    def of(value: Callable[[RocfScore], Cell]) -> Callable[[Visit], Cell]:
-        return lambda v: (
-            value(v.assessment.rocf[task.id])
-            if v.assessment and task.id in v.assessment.rocf
-            else None
-        )
-
-    def delay_s(visit: Visit) -> float | None:
-        attempt = visit.attempt(task.id)
-        return attempt.delay_s if attempt else None
-
-    yield Column(f"{task.id}_estimate", "Model: estimated total", of(lambda s: s.total), "number")
-    yield Column(f"{task.id}_model", "Model and version", of(lambda s: model_text(s.model)))
+    if (best := Score.of(task.rubric, {}).maximum) > 1:
+        yield number("total", "Clinician: total", lambda test: test.score.total, (0, best))
+    if checklist(task.kind):
+        yield faults("faults", "Faults confirmed by the clinician", "confirmed", "added")
+        yield faults("reader_faults", "Faults that only the reader found", "read")
+    if task.phase:
+        yield number("estimate", "Model: estimated total", lambda test: test.score.model_total)
+        yield Column(f"{task.id}_model", "Model and version", model)
     if task.recall_of:
-        yield Column(f"{task.id}_delay_s", "Time since the copy ended (s)", delay_s, "number")
+        yield number("delay_s", "Time since the copy ended (s)", lambda test: test.delay_s)

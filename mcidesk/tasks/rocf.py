@@ -4,15 +4,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from mcidesk.ink.strokes import Ink
+import numpy as np
+
+from mcidesk.ink.strokes import Ink, Stroke
 from mcidesk.tasks.artwork import Part, shipped, to_copy
-from mcidesk.tasks.spec import Derivation, Derived, RubricItem, Score, Task
+from mcidesk.tasks.spec import Derivation, Derived, Drawing, RubricItem, Score, Task
 
 FIGURE = shipped("rocf")
 """The reference for scoring, whatever artwork a site shows."""
 
 ELEMENTS: dict[int, Part] = dict(enumerate(FIGURE.parts, start=1))
 """By Osterrieth's numbers. A line that two elements share belongs to the lower-numbered one."""
+
+REFERENCE = Drawing(
+    Ink(tuple(Stroke(np.array(line)) for line in FIGURE.lines_mm), FIGURE.size_mm, "paper")
+)
 
 _RUBRIC = tuple(
     RubricItem(

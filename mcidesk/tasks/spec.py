@@ -128,6 +128,14 @@ class Mark(Frozen):
     """`missing` shows where an absent part belongs, and must never pass for the patient's ink."""
     label: str = ""
 
+    @property
+    def label_mm(self) -> Point:
+        """Halfway along a line; the middle of a ring or a box."""
+        points = self.points_mm
+        ends = points[len(points) // 2], points[(len(points) - 1) // 2]
+        across, down = zip(*(points if points[0] == points[-1] else ends), strict=True)
+        return (min(across) + max(across)) / 2, (min(down) + max(down)) / 2
+
 
 class Measured(Frozen):
     measures: tuple[Measure, ...] = ()
@@ -144,7 +152,7 @@ class Task:
     rubric: tuple[RubricItem, ...] = ()
     stimulus: Callable[[Point, bool], Stimulus] | None = None
     """Lays the stimulus on a page of the given size in mm, for a left-hander if true."""
-    shape_measures: Callable[[Drawing], Measured] | None = None
+    shape_measures: "Callable[[Drawing], Measured | Reading] | None" = None
     """For a test that no reader reads: a reader's measures are in its `Reading`."""
     practice: str | None = None
     """The unscored task that comes just before this one."""
@@ -152,8 +160,8 @@ class Task:
     recall_of: str | None = None
     """For a recall: the task from whose end the delay is counted."""
     delay_s: int = 0
-    part_times: "Callable[[Ink, Reading], tuple[Measure, ...]] | None" = None
-    """Pen times tied to the parts that a reader found."""
+    part_times: "Callable[[Drawing, Reading], tuple[Measure, ...]] | None" = None
+    """Pen times tied to the parts that a reader found, from ink without the examiner's pauses."""
     score_words: Callable[[Score], list[str]] = lambda _: []
     """What is said of a score besides its total."""
     derivations: tuple[Derivation, ...] = ()

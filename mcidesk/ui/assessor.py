@@ -144,8 +144,3 @@ class Assessor(QObject):
     def _enter(self, state: State, problem: str = "") -> None:
         self.state, self.problem = state, problem
         self.changed.emit()
-
-
-def needs_assessing(visit: Visit) -> bool:
-    evidence = visit.drawings() or visit.not_grasped()
-    return visit.assessment is None and not visit.signature and bool(evidence)

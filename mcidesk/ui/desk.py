@@ -1,17 +1,15 @@
 """What every page shares: the records, the models, and the way to other pages."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from mcidesk.ui.assessor import Assessor
 from mcidesk.workflow.door import Door
+from mcidesk.workflow.drafts import Drafts
 from mcidesk.workflow.preferences import Preferences
-
-if TYPE_CHECKING:
-    from mcidesk.workflow.marking import Markings
 
 PageName = Literal["patients", "patient", "visit", "models", "audit", "settings"]
 
@@ -24,8 +22,8 @@ class Place:
     id: int = 0
     """Of the patient or the visit."""
     tab: str = ""
-    markings: "Markings" = field(default_factory=dict, compare=False)
-    """A visit's score sheets, with any points that are not confirmed yet."""
+    drafts: Drafts = field(default_factory=Drafts, compare=False)
+    """A visit's points and note, where they are not in the records yet."""
 
 
 class Desk(QObject):

@@ -101,10 +101,8 @@ class Window(QWidget):
         self.desk.door.close()
 
     def _unsaved(self) -> str:
-        from mcidesk.workflow.marking import unconfirmed_text  # kept off the start-up path
-
         if self.workspace is None:
-            return unconfirmed_text(self._place.markings)
+            return self._place.drafts.loss
         return self.workspace.page.unsaved() if self.workspace.page else ""
 
     def _close(self) -> None:

@@ -204,7 +204,7 @@ def _page(desk: Desk, place: Place) -> Page:
         case "visit":
             from mcidesk.ui.visit.page import VisitPage
 
-            return VisitPage(desk, place.id, place.markings)
+            return VisitPage(desk, place.id, place.drafts)
         case "models":
             from mcidesk.ui.admin.models_page import ModelsPage
 

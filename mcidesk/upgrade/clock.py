@@ -4,13 +4,13 @@ import numpy as np
 
 from mcidesk.ink.kinematics import spans_ms
 from mcidesk.ink.strokes import Floats, Ink
-from mcidesk.tasks.measures import lines
 from mcidesk.tasks.measures.figures import figure
-from mcidesk.tasks.measures.lines import Mask, Picture
 from mcidesk.tasks.measures.pen import pen_figure
 from mcidesk.tasks.spec import Drawing, Measured
+from mcidesk.upgrade import lines
 from mcidesk.upgrade.clock_face import Face, bearing, find_face
 from mcidesk.upgrade.clock_hands import Hands, find_hands
+from mcidesk.upgrade.lines import Mask, Picture
 
 _HOUR_DEG, _MINUTE_DEG = 330.0, 60.0
 _WIDEST_SMALL_GAP_DEG = 20

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from mcidesk.ink.strokes import Floats
-from mcidesk.tasks.measures import lines
-from mcidesk.tasks.measures.lines import Mask, Picture
+from mcidesk.upgrade import lines
+from mcidesk.upgrade.lines import Mask, Picture
 
 _SECTORS = 120
 _BEARINGS = (np.arange(_SECTORS) + 0.5) * 360 / _SECTORS

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcidesk.ink.strokes import Floats
-from mcidesk.tasks.measures import lines
-from mcidesk.tasks.measures.lines import Mask, Picture
+from mcidesk.upgrade import lines
 from mcidesk.upgrade.clock_face import Face, heading
+from mcidesk.upgrade.lines import Mask, Picture
 
 # Lengths here are shares of the face's radius.
 _STEP = 0.04

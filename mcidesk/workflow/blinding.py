@@ -3,8 +3,12 @@
 The audit trail is the memory, so the answer outlasts a lock or a restart.
 """
 
+from mcidesk.findings.derive import derive
+from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.records.models import Visit
 from mcidesk.records.store import Store
+from mcidesk.scoring.results import Assessment
+from mcidesk.tasks.reading import Reading
 
 
 def is_seen(store: Store, visit: Visit) -> bool:
@@ -18,6 +22,26 @@ def mark_seen(store: Store, visit: Visit) -> None:
         store.audit.record("results_seen", visit.patient.id, visit.id)
 
 
-def masked(store: Store, visit: Visit) -> Visit:
-    """The visit as an overview may show it: without results that nobody has asked to see."""
-    return visit if is_seen(store, visit) else visit.model_copy(update={"assessment": None})
+def blind_case(visit: Visit) -> Case:
+    """Of all that the models said, it keeps only which ink is the drawing and which way is up."""
+    said = visit.assessment or Assessment()
+    framing = {
+        task: Reading(ignored=reading.ignored, turned_deg=reading.turned_deg)
+        for task, reading in said.readings.items()
+    }
+    for task, figure in said.rocf.items():
+        ignored = framing.get(task, Reading()).ignored
+        framing[task] = Reading(ignored=ignored, turned_deg=figure.turned_deg)
+    findings = derive(
+        visit.model_copy(update={"assessment": Assessment(readings=framing)})
+    ).findings
+    tests = {task: _with_times_only(test) for task, test in findings.tests.items()}
+    unassessed = visit.model_copy(update={"assessment": None})
+    return Case(unassessed, findings.model_copy(update={"tests": tests}), blind=True)
+
+
+def _with_times_only(test: TaskFindings) -> TaskFindings:
+    """A time is a stopwatch's reading and no opinion, so it is offered even for blind scoring."""
+    timed = {item.key for item in test.score.rubric if item.unit == "seconds"}
+    suggested = {key: value for key, value in test.suggested.items() if key in timed}
+    return test.model_copy(update={"suggested": suggested})

@@ -19,6 +19,7 @@ from mcidesk.records.store import Store
 from mcidesk.scoring.results import Assessment
 from mcidesk.tasks.catalog import BATTERIES, TASKS
 from mcidesk.tasks.spec import Drawing, Stimulus
+from mcidesk.workflow.visits import VisitRules
 
 CLINICIAN = "Dr Demo"
 INK_FILE = resource("demo", "ink.zip")
@@ -80,10 +81,10 @@ def demo_store() -> Store:
 
 
 def finish(store: Store, assess: Callable[[Mapping[str, Drawing]], Assessment]) -> None:
-    """Run the models on the made-up visits, newest first, and sign those that are over."""
+    """Run the models on the made-up visits, oldest first, and sign those that are over."""
     plans = [plan for _, plan in _in_order(cast())]
     existing = set(store.visits.ids())
-    for visit_id, plan in reversed(list(enumerate(plans, start=1))):
+    for visit_id, plan in enumerate(plans, start=1):
         if visit_id not in existing or plan.stage == "waiting":
             continue
         visit = store.visits.get(visit_id)
@@ -92,7 +93,7 @@ def finish(store: Store, assess: Callable[[Mapping[str, Drawing]], Assessment]) 
         # The user may have got to the visit first.
         with suppress(Signed), store.together(), _at(min(ended + _UNTIL_SIGNING, store.now())):
             if store.visits.save_assessment(visit, assessment) and plan.stage == "signed":
-                store.visits.sign(visit_id)
+                VisitRules(store).sign(visit_id)
 
 
 def _in_order(people: list[DemoPatient]) -> list[tuple[int, DemoVisit]]:

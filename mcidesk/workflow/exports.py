@@ -1,120 +1,187 @@
 """Every way that a visit leaves the records.
 
 Each is audited. A file appears whole or not at all, and replaces another only with `overwrite`.
+A `version` of None is the newest. To export a visit's own results is to see them, which ends blind
+scoring; where it only appears beside others, results that nobody has seen are left out.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import io
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from mcidesk.errors import Refusal
-from mcidesk.files import atomic_file
+from mcidesk.files import atomic_file, make_folder, partial_path
+from mcidesk.findings.values import Case
 from mcidesk.ink.ink_json import to_json
 from mcidesk.ink.inkml import to_inkml
-from mcidesk.records.models import Clinic, Visit
+from mcidesk.records.models import Visit
 from mcidesk.reports.fhir import fhir_bundle
+from mcidesk.reports.ids import lasting_id
 from mcidesk.reports.note import clinical_note
-from mcidesk.reports.pdf.document import render_report
 from mcidesk.reports.redcap import write_dictionary
 from mcidesk.reports.visits_csv import write_visits
+from mcidesk.workflow import cases, export_journal
 from mcidesk.workflow.area import Area
+from mcidesk.workflow.export_journal import About
 from mcidesk.workflow.research_set import ResearchExport, export_research_set
 
 _AS_THEY_ARE_NOW = {"record_number", "name", "birth_date", "research_consent"}
 
 
 class Exports(Area):
-    def note(self, visit: Visit) -> str:
-        self._audit("note_copied", visit)
-        return clinical_note(visit)
+    def note(self, visit_id: int, *, version: int | None = None) -> str:
+        case = self._case(visit_id, version)
+        self._store.audit.record("note_copied", *_about(case.visit))
+        return clinical_note(case)
 
-    def report(self, visit: Visit, *, deidentified: bool = False) -> bytes:
-        """The PDF, with the clinic's letterhead and the patient's earlier visits, for a preview."""
-        pdf = self._pdf(visit, deidentified)
-        self._store.audit.record_view("report_previewed", visit.patient.id, visit.id)
+    def report(
+        self, visit_id: int, *, version: int | None = None, deidentified: bool = False
+    ) -> bytes:
+        """The PDF, for a preview."""
+        case = self._case(visit_id, version)
+        pdf = self._pdf(case, deidentified)
+        self._store.audit.record_view("report_previewed", *_about(case.visit))
         return pdf
 
     def save_report(
         self,
-        visit: Visit,
-        pdf: bytes,
+        visit_id: int,
         path: Path,
         *,
+        version: int | None = None,
+        deidentified: bool = False,
         overwrite: bool = False,
+    ) -> None:
+        case = self._case(visit_id, version)
+        code = "deidentified_report_saved" if deidentified else "report_saved"
+        self._write(path, self._pdf(case, deidentified), overwrite, code, [_about(case.visit)])
+
+    def print_report(
+        self,
+        visit_id: int,
+        send: Callable[[bytes], object],
+        *,
+        version: int | None = None,
         deidentified: bool = False,
     ) -> None:
-        """Save the very PDF that `report` gave."""
-        what = "deidentified_report_saved" if deidentified else "report_saved"
-        with self._audited_file(path, overwrite, what, [(visit.patient.id, visit.id)]) as file:
-            file.write(pdf)
+        """`send` gives the PDF to a printer, or refuses."""
+        case = self._case(visit_id, version)
+        pdf = self._pdf(case, deidentified)
+        with export_journal.audited(self._store, "report_printed", [_about(case.visit)]):
+            send(pdf)
 
-    def printed(self, visit: Visit) -> None:
-        self._audit("report_printed", visit)
+    def fhir(
+        self, visit_id: int, path: Path, *, version: int | None = None, overwrite: bool = False
+    ) -> None:
+        case = self._case(visit_id, version)
+        bundle = fhir_bundle(case, self._pdf(case, False), self._store.now())
+        self._write(path, bundle, overwrite, "fhir_exported", [_about(case.visit)])
 
-    def fhir(self, visit: Visit, path: Path, *, overwrite: bool = False) -> None:
-        about = [(visit.patient.id, visit.id)]
-        with self._audited_file(path, overwrite, "fhir_exported", about) as file:
-            file.write(fhir_bundle(visit, self._pdf(visit, False), self._store.now()))
-
-    def strokes(self, visit: Visit, path: Path, *, overwrite: bool = False) -> None:
-        """A ZIP of every finished drawing, as InkML and as JSON, with no name or date in it."""
-        drawings = visit.drawings()
-        if not drawings:
+    def strokes(
+        self, visit_id: int, path: Path, *, version: int | None = None, overwrite: bool = False
+    ) -> None:
+        """A ZIP of every finished page, as InkML and as JSON, with no date or typed name in it."""
+        visit = self._store.visits.get(visit_id, version)
+        if not visit.drawings():
             raise Refusal("This visit has no finished drawing.")
-        about = [(visit.patient.id, visit.id)]
-        with (
-            self._audited_file(path, overwrite, "strokes_exported", about) as file,
-            ZipFile(file, "w") as archive,
-        ):
-            for task, drawing in drawings.items():
+        data = io.BytesIO()
+        with ZipFile(data, "w") as archive:
+            for task, drawing in visit.drawings().items():
                 for kind, write in (("inkml", to_inkml), ("json", to_json)):
                     entry = ZipInfo(f"{kind}/{task}.{kind}")
                     archive.writestr(entry, write(drawing.ink), ZIP_DEFLATED)
+        self._write(path, data.getvalue(), overwrite, "strokes_exported", [_about(visit)])
 
     def visits_csv(self, path: Path, *, overwrite: bool = False) -> int:
         """Write the newest version of every visit, and return how many there are."""
+        self._require("export_all")
         ids = self._store.visits.ids()
         patients = {patient.id: patient for patient in self._store.patients.all()}
-        about: list[tuple[int | None, int | None]] = []
+        about: list[About] = []
 
-        def visits() -> Iterator[Visit]:
+        def rows() -> Iterator[Case]:
             for visit_id in ids:
-                visit = self._store.visits.get(visit_id, strokes=False)
-                about.append((visit.patient.id, visit.id))
+                case = cases.overview(self._store, self._store.visits.get(visit_id, strokes=False))
+                visit = case.visit
+                about.append(_about(visit))
                 # Consent may have been withdrawn, or a name corrected, since the signing.
                 now = patients[visit.patient.id].model_dump(include=_AS_THEY_ARE_NOW)
-                yield visit.model_copy(update={"patient": visit.patient.model_copy(update=now)})
+                patient = visit.patient.model_copy(update=now)
+                yield replace(case, visit=visit.model_copy(update={"patient": patient}))
 
-        with self._audited_file(path, overwrite, "table_exported", about) as file:
-            write_visits(file, visits())
+        table = io.BytesIO()
+        write_visits(table, rows())
+        self._write(path, table.getvalue(), overwrite, "table_exported", about)
         return len(ids)
 
     def redcap_dictionary(self, path: Path, *, overwrite: bool = False) -> None:
-        what = "dictionary_exported"
-        with self._audited_file(path, overwrite, what, [(None, None)]) as file:
-            write_dictionary(file)
+        table = io.BytesIO()
+        write_dictionary(table)
+        self._write(path, table.getvalue(), overwrite, "dictionary_exported", [(None, None)])
+
+    def redcap(self, folder: Path, *, overwrite: bool = False) -> int:
+        """The table of visits and its dictionary. Returns how many visits there are."""
+        self._require("export_all")
+        make_folder(folder)
+        self.redcap_dictionary(folder / "dictionary.csv", overwrite=overwrite)
+        return self.visits_csv(folder / "visits.csv", overwrite=overwrite)
+
+    def fhir_folder(self, folder: Path, *, overwrite: bool = False) -> int:
+        """A bundle for each visit whose newest version is signed. Returns how many there are."""
+        self._require("export_all")
+        make_folder(folder)
+        count = 0
+        for visit_id in self._store.visits.ids():
+            visit = self._store.visits.get(visit_id, strokes=False)
+            if visit.signature:
+                path = folder / f"visit-{lasting_id(visit)}.json"
+                self.fhir(visit_id, path, version=visit.version, overwrite=overwrite)
+                count += 1
+        return count
 
     def research(self, folder: Path) -> ResearchExport:
         """Into a new or empty folder."""
+        self._require("export_all")
         return export_research_set(self._store, folder)
 
-    def _pdf(self, visit: Visit, deidentified: bool) -> bytes:
-        clinic, earlier = self._store.settings.get(Clinic), self._store.visits.earlier(visit)
-        return render_report(visit, clinic=clinic, earlier=earlier, deidentified=deidentified)
+    def tidy(self) -> None:
+        """After unlocking: see to any export that a kill cut short."""
+        export_journal.tidy(self._store)
 
-    def _audit(self, what: str, visit: Visit) -> None:
-        self._store.audit.record(what, visit.patient.id, visit.id)
+    def _case(self, visit_id: int, version: int | None) -> Case:
+        return cases.read_case(self._store, visit_id, version, results=True)
 
-    @contextmanager
-    def _audited_file(
-        self, path: Path, overwrite: bool, what: str, about: Sequence[tuple[int | None, int | None]]
-    ) -> Iterator[BinaryIO]:
-        """The entries are made before the file appears, so that there is no file without them."""
-        with atomic_file(path, overwrite=overwrite) as file:
-            yield file
-            file.flush()
-            with self._store.together():
-                for patient_id, visit_id in about:
-                    self._store.audit.record(what, patient_id, visit_id)
+    def _pdf(self, case: Case, deidentified: bool) -> bytes:
+        """A signed version's is made once and kept. Superseded, it goes out inside a marked one."""
+        from mcidesk.reports.pdf.document import render_case, with_original  # slow to load
+
+        visits, visit = self._store.visits, case.visit
+        sealed = None if deidentified else visits.sealed(visit.id, visit.version)
+        if sealed is None:
+            return render_case(case, deidentified=deidentified)
+        signed = sealed.pdf
+        if signed is None:
+            visits.keep_pdf(visit.id, visit.version, render_case(replace(case, superseded_by=None)))
+            return self._pdf(case, False)  # which gives another thread's, if that was kept first
+        if case.superseded_by:
+            return with_original(
+                render_case(case), signed, f"as-signed-version-{visit.version}.pdf"
+            )
+        return signed
+
+    def _write(
+        self, path: Path, data: bytes, overwrite: bool, code: str, about: Sequence[About]
+    ) -> None:
+        """The data is made first, so that a part-written file exists for only a moment."""
+        partial = partial_path(path)
+        with (
+            export_journal.audited(self._store, code, about, partial),
+            atomic_file(path, overwrite=overwrite, partial=partial) as file,
+        ):
+            file.write(data)
+
+
+def _about(visit: Visit) -> About:
+    return visit.patient.id, visit.id

@@ -1,20 +1,22 @@
 """Choosing who and what goes into the research set, under ids that name nobody."""
 
 import hmac
+import io
 import secrets
 import shutil
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from mcidesk.errors import Refusal
-from mcidesk.files import atomic_file
+from mcidesk.files import partial_path
 from mcidesk.records.models import Patient, Setting, Visit
 from mcidesk.records.store import Store
+from mcidesk.reports.ids import lasting_id
 from mcidesk.reports.research import LABEL_FILE, LABEL_HEADINGS, research_pictures
 from mcidesk.reports.spreadsheet import write_csv
+from mcidesk.workflow.export_journal import About, audited
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class ResearchExport:
 
 
 class ResearchIds(Setting):
-    """The secret that turns a patient's number into their research id, the same at each export."""
+    """The secret that turns a patient's id into their research id, the same at each export."""
 
     key = "research_ids"
     secret: str = ""
@@ -34,34 +36,33 @@ class ResearchIds(Setting):
 def export_research_set(store: Store, folder: Path) -> ResearchExport:
     """One visit for each person, their latest usable one, so that none can be in two folds."""
     secret = _secret(store)
+    _require_empty(folder)
     labels: dict[str, int | None] = {}
-    exported: list[tuple[int | None, int]] = []
+    files: dict[Path, bytes] = {}
+    exported: list[About] = []
     left_out: Counter[str] = Counter()
-    with _atomic_folder(folder) as partial:
-        for records in _people(store):
-            chosen = _choose(store, records)
-            if isinstance(chosen, str):
-                left_out[chosen] += 1
-                continue
-            visit, pictures = chosen
-            # The letter keeps a spreadsheet from reading the id as a number.
-            person = "p" + hmac.digest(secret, str(records[0].id).encode(), "sha256").hex()[:14]
-            (partial / "images" / person).mkdir(parents=True)
-            for name, png in pictures.items():
-                (partial / "images" / person / name).write_bytes(png)
-            labels[person] = visit.moca_total
-            exported.append((visit.patient.id, visit.id))
-        if not labels:
-            reasons = "".join(f"; {reason}: {count}" for reason, count in left_out.items())
-            raise Refusal(
-                "Nobody can be exported: it takes research consent, a MoCA total, and a clock, "
-                f"cube and short trail from one visit{reasons}."
-            )
-        with atomic_file(partial / LABEL_FILE) as file:
-            write_csv(file, [LABEL_HEADINGS, *sorted(labels.items())], for_excel=False)
-        with store.together():
-            for patient_id, visit_id in exported:
-                store.audit.record("research_exported", patient_id, visit_id)
+    for records in _people(store):
+        chosen = _choose(store, records)
+        if isinstance(chosen, str):
+            left_out[chosen] += 1
+            continue
+        visit, pictures = chosen
+        # The letter keeps a spreadsheet from reading the id as a number.
+        person = "p" + hmac.digest(secret, lasting_id(records[0]).encode(), "sha256").hex()[:14]
+        files |= {Path("images", person, name): png for name, png in pictures.items()}
+        labels[person] = visit.moca_total
+        exported.append((visit.patient.id, visit.id))
+    if not labels:
+        reasons = "".join(f"; {reason}: {count}" for reason, count in left_out.items())
+        raise Refusal(
+            "Nobody can be exported: it takes research consent, a MoCA total, and a clock, "
+            f"cube and short trail from one visit{reasons}."
+        )
+    table = io.BytesIO()
+    write_csv(table, [LABEL_HEADINGS, *sorted(labels.items())], for_excel=False)
+    partial = partial_path(folder)
+    with audited(store, "research_exported", exported, partial):
+        _write_folder(folder, partial, files | {Path(LABEL_FILE): table.getvalue()})
     return ResearchExport(len(labels), dict(left_out))
 
 
@@ -110,14 +111,17 @@ def _choose(store: Store, records: list[Patient]) -> tuple[Visit, dict[str, byte
     return reason
 
 
-@contextmanager
-def _atomic_folder(folder: Path) -> Iterator[Path]:
-    partial = folder.parent / f".{secrets.token_hex(6)}.part"
+def _require_empty(folder: Path) -> None:
+    if folder.is_file() or any(folder.glob("*")):
+        raise Refusal(f"{folder}: already has something in it. Choose a new or empty folder.")
+
+
+def _write_folder(folder: Path, partial: Path, files: dict[Path, bytes]) -> None:
     try:
-        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-            raise Refusal(f"{folder}: already has something in it. Choose a new or empty folder.")
         partial.mkdir()
-        yield partial
+        for name, data in files.items():
+            (partial / name).parent.mkdir(parents=True, exist_ok=True)
+            (partial / name).write_bytes(data)
         if folder.exists():
             folder.rmdir()
         partial.rename(folder)

@@ -6,6 +6,7 @@ import json
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 
+from mcidesk.findings.derive import derive
 from mcidesk.records.models import Patient
 from mcidesk.reports.fhir import fhir_bundle
 from tests.support.visits import FULL, MORNING, make_attempt, make_score, make_visit
@@ -14,7 +15,7 @@ PDF = b"%PDF-1.7 \xff"
 
 
 def validated(visit):
-    data = fhir_bundle(visit, PDF, MORNING)
+    data = fhir_bundle(derive(visit), PDF, MORNING)
     Bundle.model_validate_json(data)
     assert not any(empty in data for empty in (b"null", b'""', b"[]", b"{}"))
     return {entry["fullUrl"]: entry["resource"] for entry in json.loads(data)["entry"]}

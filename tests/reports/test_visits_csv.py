@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mcidesk.findings.derive import derive
 from mcidesk.reports.redcap import write_dictionary
 from mcidesk.reports.spreadsheet import identifier, write_csv
 from mcidesk.reports.visits_csv import write_visits
@@ -30,7 +31,9 @@ def table():
     partial = make_visit(
         id=2, patient=patient, attempts=(untested,), assessment=None, scores={}, signature=None
     )
-    return rows(write_visits, [make_visit(FULL, moca_total=0, probability=0.62), partial])
+    return rows(
+        write_visits, map(derive, [make_visit(FULL, moca_total=0, probability=0.62), partial])
+    )
 
 
 def test_a_row_holds_the_visits_results(table):

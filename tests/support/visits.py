@@ -1,10 +1,11 @@
 """Made-up visits for tests, as values or in a store. The results in them come from no model."""
 
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 
-from mcidesk.ink.strokes import Ink
+from mcidesk.ink.strokes import Ink, Stroke
 from mcidesk.records.models import Account, Attempt, ClinicianScore, Patient, Signature, Visit
 from mcidesk.scoring.results import (
     Assessment,
@@ -16,8 +17,11 @@ from mcidesk.scoring.results import (
     Screening,
 )
 from mcidesk.tasks.catalog import BATTERIES, TASKS
+from mcidesk.tasks.faults import checklist
+from mcidesk.tasks.reading import Fault, Reading
 from mcidesk.tasks.rocf import ELEMENTS, FIGURE
-from mcidesk.tasks.spec import Drawing
+from mcidesk.tasks.spec import Drawing, Mark, Measure
+from mcidesk.workflow.visits import VisitRules
 from trainer.synthetic.clock import draw_clock
 from trainer.synthetic.cube import draw_cube
 from trainer.synthetic.hand import Hand, Pen
@@ -125,7 +129,52 @@ def make_assessment(drawings, probability=0.2):
         )
         for i, task in enumerate(figures)
     }
-    return Assessment(screening=screening, rocf=rocf)
+    readings = {task: _sound_reading(task, drawing) for task, drawing in drawings.items()}
+    return Assessment(screening=screening, rocf=rocf, readings=readings)
+
+
+def _sound_reading(task, drawing):
+    if not (checklist(TASKS[task].kind) and drawing.ink.strokes):
+        return Reading()
+    return Reading(
+        suggested=make_score(task).points,
+        measures=(Measure(key="parts", label="Parts found", value=12, text="12 of 12"),),
+        marks=(Mark(points_mm=drawing.ink.strokes[0].xy_mm[::4].tolist(), tone="found"),),
+    )
+
+
+def add_faulty_visit(store, patient=None, **edits):
+    """A brief screen, unscored. A name is written under its clock, which is read as showing 10:50;
+    its cube is read as lacking an edge.
+    """
+    visit = add_visit(store, patient, drawn=("cube", "trail"), scored=False, **edits)
+    clock = make_drawing("clock").ink
+    left, _, _, bottom = clock.box_mm
+    along = np.linspace(0, 1, 120)
+    name = Stroke(np.column_stack([left + 40 * along, bottom + 8 + 3 * np.sin(50 * along)]))
+    page = Drawing(replace(clock, strokes=(*clock.strokes, name)))
+    store.attempts.finish(store.attempts.begin(visit.id, "clock", page).id)
+    visit = store.visits.get(visit.id)
+    assessment = make_assessment(visit.drawings(), 0.45)
+    hand = Mark(
+        points_mm=max(clock.strokes[-4:], key=lambda s: s.length_mm).xy_mm.tolist(), tone="fault"
+    )
+    left, top, right, bottom = visit.attempt("cube").ink.box_mm
+    edge = Mark(points_mm=((left, top), (right, bottom)), tone="missing")
+    faults = {
+        "clock": Fault(code="clock_wrong_time", values={"shown": "10:50"}, marks=(hand,)),
+        "cube": Fault(code="cube_edges_missing", values={"count": "1"}, marks=(edge,)),
+    }
+    readings = assessment.readings | {
+        "clock": Reading(
+            ignored=(len(clock.strokes),),
+            faults=(faults["clock"],),
+            suggested={"contour": 1, "hands": 0},
+        ),
+        "cube": Reading(faults=(faults["cube"],), suggested={"cube": 0}),
+    }
+    store.visits.save_assessment(visit, assessment.model_copy(update={"readings": readings}))
+    return store.visits.get(visit.id)
 
 
 def make_attempt(task, id=1, started_at=MORNING, seed=0, impairment=0.0, **changes):
@@ -212,6 +261,7 @@ def sign(store, visit_id, by=EXAMINER):
     at_the_desk = store.account
     store.act_as(Account(name=by, role="clinician"))
     try:
-        return store.visits.sign(visit_id)
+        VisitRules(store).sign(visit_id, doubts_checked=True)
+        return store.visits.get(visit_id)
     finally:
         store.act_as(at_the_desk)

@@ -3,6 +3,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from mcidesk.findings.derive import derive
 from mcidesk.records.models import Account
 from mcidesk.reports import summary
 from mcidesk.workflow import demo
@@ -25,7 +26,9 @@ def test_the_demo_has_pen_ink_and_no_results_of_its_own_and_writes_nothing(store
         assert np.ptp(np.concatenate([s.pressure for s in attempt.ink.strokes])) > 0.1
         assert (attempt.ink.points_mm <= attempt.ink.page_mm).all()
     for visit in visits:
-        assert not any("scored" in summary.score_text(visit, task) for task in visit.scores)
+        assert not any(
+            "scored" in summary.score_text(derive(visit).tests[task]) for task in visit.scores
+        )
     assert not home.exists()
 
 

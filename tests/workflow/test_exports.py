@@ -16,9 +16,9 @@ from tests.support.stores import CHEAP_ARGON2, PASSPHRASE, files_in, restore
 from tests.support.visits import add_visit, make_patient
 
 FILES = {
-    "report": lambda e, visit, path, **how: e.save_report(visit, b"%PDF", path, **how),
-    "fhir": lambda e, visit, path, **how: e.fhir(visit, path, **how),
-    "strokes": lambda e, visit, path, **how: e.strokes(visit, path, **how),
+    "report": lambda e, visit, path, **how: e.save_report(visit.id, path, **how),
+    "fhir": lambda e, visit, path, **how: e.fhir(visit.id, path, **how),
+    "strokes": lambda e, visit, path, **how: e.strokes(visit.id, path, **how),
     "table": lambda e, visit, path, **how: e.visits_csv(path, **how),
     "dictionary": lambda e, visit, path, **how: e.redcap_dictionary(path, **how),
 }
@@ -49,7 +49,7 @@ def test_no_file_appears_unless_it_can_be_audited(store, tmp_path):
     visit = add_visit(store, battery=("cube",))
     store.close()
     with pytest.raises(Locked):
-        Exports(store).save_report(visit, b"%PDF", tmp_path / "out")
+        Exports(store).save_report(visit.id, tmp_path / "out")
     assert list(tmp_path.iterdir()) == []
 
 
@@ -91,9 +91,9 @@ def test_the_name_is_in_no_file_but_those_that_were_asked_for(tmp_path, monkeypa
         visit = add_visit(store, patient, note="Mrs Quillfeather", moca_total=24, signed=True)
         assert leaks() == set()
         exports = Exports(store)
-        exports.note(visit)
-        exports.report(visit)
-        exports.fhir(visit, asked / "visit.json")
+        exports.note(visit.id)
+        exports.report(visit.id)
+        exports.fhir(visit.id, asked / "visit.json")
         exports.research(tmp_path / "research")
         store.patients.search("Quillfeather")
         store.back_up(tmp_path / "backup")
@@ -108,7 +108,7 @@ def test_the_name_is_in_no_file_but_those_that_were_asked_for(tmp_path, monkeypa
 
 def test_exported_strokes_are_read_back_as_they_were_drawn(store, tmp_path):
     visit = add_visit(store, battery=("cube",))
-    Exports(store).strokes(visit, tmp_path / "ink.zip")
+    Exports(store).strokes(visit.id, tmp_path / "ink.zip")
     with ZipFile(tmp_path / "ink.zip") as archive:
         archive.extractall(tmp_path)
     drawn = visit.attempt("cube").ink

@@ -1,5 +1,6 @@
 """The last sections: change since earlier visits, and the models' cards in brief."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from reportlab.lib.colors import HexColor
@@ -7,7 +8,7 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, KeepTogether
 
 from mcidesk import __version__
-from mcidesk.records.models import Visit
+from mcidesk.findings.values import Compared, Series
 from mcidesk.reports import trends
 from mcidesk.reports.pdf import layout, style
 from mcidesk.reports.pdf.layout import Cell, Graphic, gap
@@ -27,24 +28,24 @@ _CAUTION = (
 
 def change_section(subject: Subject, width: float) -> list[Flowable]:
     """The first visit is the baseline, so it stays when later ones are left out."""
-    visits = [*subject.earlier, subject.visit]
-    shown = visits[:1] + visits[1:][1 - _MOST_VISITS :]
-    series = [s for s in trends.series(visits) if s.readings[0].visit_id != subject.visit.id]
+    change = subject.case.findings.change
+    visits, places = change.visits, list(range(len(change.visits)))
+    shown = places[:1] + places[1:][1 - _MOST_VISITS :]
+    series = [s for s in change.series if any(value is not None for value in s.values[:-1])]
     if not series:
         return []
     head = style.CELL.strong()
-    rows: list[list[Cell]] = [[[], *(Text(subject.when(v), head.right()) for v in shown), []]]
+    rows: list[list[Cell]] = [[[], *(Text(subject.when(visits[n]), head.right()) for n in shown), []]]
     for one in series:
-        texts = {reading.visit_id: reading.text for reading in one.readings}
         values = [
-            Text(texts.get(v.id, "–"), (head if v is subject.visit else style.CELL).right())
-            for v in shown
+            Text(trends.value_text(one, one.values[n]), (head if n == shown[-1] else style.CELL).right())
+            for n in shown
         ]
-        label = f"{one.label}{'' if one.higher_is_better else ' (lower is better)'}"
+        label = f"{trends.series_label(one)}{'' if one.higher_is_better else ' (lower is better)'}"
         rows.append([Text(label, style.CELL), *values, _plot(one, visits)])
     label_width = width - _PLOT_WIDTH - _VISIT_WIDTH * len(shown)
-    notes = trends.differences(visits)
-    if any(visit.signature is None for visit in subject.earlier):
+    notes = trends.unlike_texts(change)
+    if not all(visit.signed for visit in visits[:-1]):
         notes.append("Not all of the earlier visits have been signed.")
     if len(shown) < len(visits):
         notes.append(
@@ -60,20 +61,21 @@ def change_section(subject: Subject, width: float) -> list[Flowable]:
     return [KeepTogether(section)]
 
 
-def _plot(series: trends.Series, visits: list[Visit]) -> Flowable:
-    moments = {visit.id: visit.started_at.timestamp() for visit in visits}
-    first, span = min(moments.values()), max(moments.values()) - min(moments.values())
-    top = series.maximum or max(reading.value for reading in series.readings) or 1
+def _plot(series: Series, visits: Sequence[Compared]) -> Flowable:
+    moments = [visit.started_at.timestamp() for visit in visits]
+    first, span = moments[0], moments[-1] - moments[0]
+    known = [(m, v) for m, v in zip(moments, series.values, strict=True) if v is not None]
+    top = series.maximum or max(value for _, value in known) or 1
 
     def paint(canvas: Canvas, width: float, height: float) -> None:
         left, room = style.GUTTER + 3, width - style.GUTTER - 6
         layout.block(canvas, (style.GUTTER, 0, room + 6, height), style.PANEL)
         points = [
             (
-                left + room * (moments[r.visit_id] - first) / (span or 1),
-                2 + (height - 4) * r.value / top,
+                left + room * (moment - first) / (span or 1),
+                2 + (height - 4) * value / top
             )
-            for r in series.readings
+            for moment, value in known
         ]
         for start, end in pairwise(points):
             layout.line(canvas, (*start, *end), style.ACCENT, 0.8)
@@ -84,9 +86,7 @@ def _plot(series: trends.Series, visits: list[Visit]) -> Flowable:
     return Graphic(16, paint)
 
 
-def models_section(assessment: Assessment | None, width: float) -> list[Flowable]:
-    if assessment is None:
-        return []
+def models_section(assessment: Assessment, width: float) -> list[Flowable]:
     findings = [finding for found in assessment.findings.values() for finding in found]
     results = (assessment.screening, *assessment.rocf.values(), *findings)
     cards = {result.model: result.device for result in results if result}

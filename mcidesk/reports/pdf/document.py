@@ -4,6 +4,7 @@ import io
 import threading
 from collections.abc import Sequence
 
+import pypdfium2
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import (
@@ -18,8 +19,12 @@ from reportlab.platypus import (
 )
 
 from mcidesk import __version__
+from mcidesk.findings.anonymous import anonymous
+from mcidesk.findings.derive import derive
+from mcidesk.findings.values import Case
+from mcidesk.paper.pictures import PDFIUM_LOCK
 from mcidesk.records.models import Clinic, Visit
-from mcidesk.reports import summary
+from mcidesk.reports import trends
 from mcidesk.reports.pdf import closing, first_page, layout, sections, style
 from mcidesk.reports.pdf.figure_section import figure_section
 from mcidesk.reports.pdf.fonts import bundled
@@ -37,6 +42,7 @@ _BOTTOM = 46
 _SIGN_OFF_HEIGHT = 48
 _FOOTER_Y = 28
 _FOOTER = "A research screening aid, not a diagnosis. Confidential."
+_WARNINGS = {"draft": "Not signed", "superseded": "SUPERSEDED"}
 _RENDERING = threading.Lock()
 """reportlab's fonts are shared, and serve one document at a time."""
 
@@ -48,9 +54,18 @@ def render_report(
     earlier: Sequence[Visit] = (),
     deidentified: bool = False,
 ) -> bytes:
+    """The report of a visit that is in no records, or of one as today's rules would see it."""
+    began = visit.started_at.timestamp()
+    newest = {each.id: each for each in sorted(earlier, key=lambda each: each.version)}
+    before = [v for v in newest.values() if v.id != visit.id and v.started_at.timestamp() <= began]
+    cases = [derive(v) for v in sorted(before, key=lambda v: v.started_at.timestamp())]
+    return render_case(derive(visit, clinic=clinic, earlier=cases), deidentified=deidentified)
+
+
+def render_case(case: Case, *, deidentified: bool = False) -> bytes:
     """Nothing is written to disk, and the file's properties never name the patient."""
-    subject = Subject.of(visit, earlier, clinic, deidentified)
-    page = A4 if clinic.paper == "A4" else LETTER
+    subject = Subject(anonymous(case) if deidentified else case, deidentified)
+    page = A4 if case.findings.letterhead.paper == "A4" else LETTER
     width, output = page[0] - 2 * MARGIN, io.BytesIO()
     with _RENDERING:
         document = BaseDocTemplate(
@@ -77,28 +92,41 @@ def render_report(
     return output.getvalue()
 
 
+def with_original(pdf: bytes, original: bytes, name: str) -> bytes:
+    """A report with another attached to it, byte for byte."""
+    output = io.BytesIO()
+    with PDFIUM_LOCK, pypdfium2.PdfDocument(pdf) as document:
+        document.new_attachment(name).set_data(original)
+        document.save(output)
+    return output.getvalue()
+
+
 def _sections(subject: Subject, width: float) -> list[list[Flowable]]:
-    visit = subject.visit
-    screening = visit.assessment.screening if visit.assessment else None
-    tasks = summary.scored_tasks(visit)
-    figures = [task for task in tasks if TASKS[task].kind == "rocf"]
-    texts = {
-        "Clinician’s note": visit.note if first_page.note_is_cut(visit, width) else "",
-        "Reason for the amendment": visit.amendment_reason,
-    }
+    case, visit = subject.case, subject.visit
+    figures = [test for test in case.tests.values() if TASKS[test.task].phase]
+    others = [test for test in case.tests.values() if not TASKS[test.task].phase]
+
+    def titled(title: str, *body: Flowable) -> list[Flowable]:
+        return [CondPageBreak(70), *layout.section_title(title, width), *body]
+
     return [
-        *(
-            [CondPageBreak(70), *layout.section_title(title, width), Text(text)]
-            for title, text in texts.items()
-            if text.strip()
-        ),
-        [*layout.section_title(WEIGHTS_TITLE, width), *weights_table(screening, width)]
-        if screening and not first_page.has_room_for_weights(visit)
+        titled("Clinician’s note", Text(visit.note)) if first_page.note_is_cut(visit, width) else [],
+        titled(
+            f"What changed in version {visit.version}",
+            layout.bullets(altered, width),
+            *layout.labelled("Reason for the amendment", visit.amendment_reason),
+        )
+        if (altered := trends.alteration_texts(case))
         else [],
-        *(sections.task_section(visit, task, width) for task in tasks if task not in figures),
-        figure_section(visit, figures, width) if any(map(visit.attempt, figures)) else [],
+        titled(WEIGHTS_TITLE, *weights_table(case.screening, width))
+        if case.screening and not first_page.has_room_for_weights(case)
+        else [],
+        *(sections.task_section(case, test, width) for test in others),
+        figure_section(case, figures, width)
+        if any(test.standing != "not_given" for test in figures)
+        else [],
         closing.change_section(subject, width),
-        closing.models_section(visit.assessment, width),
+        closing.models_section(case.assessment, width),
     ]
 
 
@@ -109,8 +137,10 @@ def _templates(subject: Subject, page: tuple[float, float]) -> list[PageTemplate
         return Frame(MARGIN, bottom, width, top - bottom, 0, 0, 0, 0)
 
     def footer(canvas: Canvas, _document: BaseDocTemplate) -> None:
-        unsigned = "" if subject.visit.signature else " Not signed."
-        draw_line(canvas, MARGIN, _FOOTER_Y, _FOOTER + unsigned, style.SMALL)
+        draw_line(canvas, MARGIN, _FOOTER_Y, _FOOTER, style.SMALL)
+        if warning := _WARNINGS.get(subject.case.status):
+            type_ = style.CELL.strong().centred().coloured(style.WARNING)
+            draw_line(canvas, MARGIN + 0.65 * width, _FOOTER_Y, warning, type_)
         canvas.saveState()
         canvas.translate(MARGIN + width, _FOOTER_Y)
         canvas.doForm(f"Number{canvas.getPageNumber()}")

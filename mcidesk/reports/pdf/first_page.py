@@ -8,18 +8,19 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
+from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.records.models import Visit
-from mcidesk.reports import summary
-from mcidesk.reports.pdf import layout, style
+from mcidesk.reports import faults, summary
+from mcidesk.reports.pdf import layout, sections, style
 from mcidesk.reports.pdf.band_scale import band_scale
 from mcidesk.reports.pdf.layout import ALL, Cell, Graphic, gap
-from mcidesk.reports.pdf.panel import Panel, empty_panel
+from mcidesk.reports.pdf.panel import drawing_panel
 from mcidesk.reports.pdf.subject import Subject
 from mcidesk.reports.pdf.text import Text
 from mcidesk.reports.pdf.weights import WEIGHTS_TITLE, weights_table
 from mcidesk.scoring import wording
 from mcidesk.scoring.colours import BAND_COLOURS
-from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.catalog import SCREEN, TASKS
 
 TITLE = "Cognitive screening by drawing"
 _LOGO_ROOM = (130, 38)
@@ -38,12 +39,14 @@ def first_page(subject: Subject, width: float) -> list[Flowable]:
     return [
         _letterhead(subject, width),
         layout.rule(style.ACCENT, 1.2, 6),
+        *_superseded(subject.case, width),
         *_identity(subject, width),
         gap(11),
-        *_result(subject.visit, width),
-        *_drawings(subject.visit, width),
-        *_weights(subject.visit, width),
-        *_limits(subject.visit, width),
+        *_result(subject.case, width),
+        *_drawings(subject.case, width),
+        *_faults(subject.case, width),
+        *_weights(subject.case, width),
+        *_limits(subject.case, width),
         *_note(subject.visit, width),
     ]
 
@@ -54,7 +57,7 @@ def sign_off(subject: Subject, width: float) -> list[Flowable]:
         by = f" by {visit.signature.by}" if visit.signature.by else ""
         details = [subject.time(visit.signature.at)]
         if visit.version > 1:
-            details.append(f"Amended: version {visit.version} replaces earlier ones")
+            details.append(f"Amended: version {visit.version} replaces earlier ones; the changes are overleaf")
         signature: Cell = [
             Text(f"Signed{by}", style.BODY.strong(), most_lines=2),
             Text(". ".join(filter(None, details)), style.SMALL),
@@ -71,8 +74,9 @@ def sign_off(subject: Subject, width: float) -> list[Flowable]:
     ]
 
 
-def has_room_for_weights(visit: Visit) -> bool:
-    return len(summary.scored_tasks(visit)) <= _LARGE_DRAWINGS
+def has_room_for_weights(case: Case) -> bool:
+    faulty = any(test.standing_faults for test in case.tests.values())
+    return len(case.tests) <= _LARGE_DRAWINGS and not faulty
 
 
 def note_is_cut(visit: Visit, width: float) -> bool:
@@ -82,7 +86,7 @@ def note_is_cut(visit: Visit, width: float) -> bool:
 
 
 def _letterhead(subject: Subject, width: float) -> Flowable:
-    clinic = subject.clinic
+    clinic = subject.case.findings.letterhead
     words = [Text(clinic.name, style.BODY.strong(), most_lines=2), Text(TITLE, style.TITLE)]
 
     def paint_logo(canvas: Canvas, width: float, height: float) -> None:
@@ -93,6 +97,23 @@ def _letterhead(subject: Subject, width: float) -> Flowable:
     logo: Cell = Graphic(_LOGO_ROOM[1], paint_logo) if clinic.logo_png else []
     widths = [width - _LOGO_ROOM[0] - style.GUTTER, _LOGO_ROOM[0]]
     return layout.columns([words, logo], widths, ("VALIGN", *ALL, "BOTTOM"))
+
+
+def _superseded(case: Case, width: float) -> list[Flowable]:
+    if not case.superseded_by:
+        return []
+    warning = Text(summary.status_text(case), style.BODY.strong().coloured(style.WARNING))
+    return [_boxed([warning], width, style.WARNING, style.WARNING_TINT), gap(6)]
+
+
+def _boxed(content: list[Flowable], width: float, edge: str, ground: str) -> Flowable:
+    return layout.grid(
+        [[content]],
+        [width],
+        *layout.padding(_PANEL_PADDING, 9),
+        ("BACKGROUND", *ALL, HexColor(ground)),
+        ("LINEBEFORE", *ALL, 3, HexColor(edge), "butt"),
+    )
 
 
 def _identity(subject: Subject, width: float) -> list[Flowable]:
@@ -121,12 +142,12 @@ def _identity(subject: Subject, width: float) -> list[Flowable]:
     return [Text(subject.name, style.NAME, most_lines=3), gap(2), *row]
 
 
-def _result(visit: Visit, width: float) -> list[Flowable]:
-    screening = visit.assessment.screening if visit.assessment else None
+def _result(case: Case, width: float) -> list[Flowable]:
+    screening = case.screening
     inner = width - 2 * _PANEL_PADDING
     content: list[Flowable]
     if screening is None:
-        content = [Text("No screening estimate", style.LEAD.strong()), Text(_why_none(visit))]
+        content = [Text("No screening estimate", style.LEAD.strong()), Text(_why_none(case.visit))]
         edge = style.RULE
     else:
         edge = BAND_COLOURS[screening.band]
@@ -143,75 +164,73 @@ def _result(visit: Visit, width: float) -> list[Flowable]:
             band_scale(screening),
             gap(6),
             Text(chance, style.BODY.strong()),
-            Text(" ".join([*wording.caveats(screening), basis]), style.SMALL),
+            Text(" ".join([*summary.caveats(case), basis]), style.SMALL),
         ]
-    ground = [
-        ("BACKGROUND", *ALL, HexColor(style.PANEL)),
-        ("LINEBEFORE", *ALL, 3, HexColor(edge), "butt"),
-    ]
-    return [layout.grid([[content]], [width], *layout.padding(_PANEL_PADDING, 9), *ground)]
+    return [_boxed(content, width, edge, style.PANEL)]
 
 
 def _why_none(visit: Visit) -> str:
-    if not {"clock", "cube", "trail"} & visit.drawings().keys():
+    if not set(SCREEN) & visit.drawings().keys():
         return "It needs a clock, a cube or the short trail, and this visit has none."
     if visit.assessment is None:
         return "The drawings have not been through the model."
     return "The model did not score these drawings."
 
 
-def _drawings(visit: Visit, width: float) -> list[Flowable]:
-    tasks, drawings = summary.scored_tasks(visit), visit.drawings()
-    if not tasks:
+def _drawings(case: Case, width: float) -> list[Flowable]:
+    tests = case.tests
+    if not tests:
         return []
-    count = _COLUMNS.get(len(tasks), _LARGE_DRAWINGS)
-    height = min(0.9 * layout.column_width(width, count if len(tasks) <= count else 5), _TALLEST)
-    estimates = visit.assessment.rocf if visit.assessment else {}
-    cells: list[Cell] = []
-    for task in tasks:
-        estimate = estimates.get(task)
-        picture = empty_panel(height, "No drawing")
-        if task in drawings:
-            panel = Panel(drawings[task], turned_deg=estimate.turned_deg if estimate else 0)
-            picture = panel.flowable(height)
-        result, *more = summary.score_text(visit, task).split(", ")
-        caption = [
-            Text(TASKS[task].title, style.SMALL),
-            Text(result, style.BODY.strong() if summary.points(visit, task) else style.CELL),
-            Text(", ".join(more), style.CELL),
-        ]
-        if estimate and summary.total(visit, task) is None:
-            caption.append(Text(f"Model: {summary.rocf_estimate_text(estimate)}", style.CELL))
-        cells.append([picture, gap(2), *caption])
-    derived = "  ·  ".join(f"{label}: {text}" for label, text in _derived(visit))
+    count = _COLUMNS.get(len(tests), _LARGE_DRAWINGS)
+    height = min(0.9 * layout.column_width(width, count if len(tests) <= count else 5), _TALLEST)
+    cells = [_drawing(case, test, height) for test in tests.values()]
+    others = "  ·  ".join(f"{label}: {text}" for label, text in summary.other_scores(case).items())
     return [
-        *_heading("Drawings and the clinician’s scores" if visit.scores else "Drawings"),
+        *_heading("Drawings and the clinician’s scores" if case.visit.scores else "Drawings"),
         *layout.even_columns(cells, width, count),
-        *([gap(5), Text(derived, style.CELL)] if derived else []),
+        *([gap(5), Text(others, style.CELL)] if others else []),
     ]
 
 
-def _derived(visit: Visit) -> list[tuple[str, str]]:
-    rows = [(measure.label, measure.text) for measure in summary.trail_contrasts(visit)]
-    for task, when in (("rocf_immediate", "Immediate"), ("rocf_delayed", "Delayed")):
-        if kept := summary.retention(visit, task):
-            rows.append((f"{when} retention", summary.retention_text(kept)))
-    if visit.moca_total is not None:
-        rows.append(("MoCA, given separately", f"{visit.moca_total} / 30"))
-    return rows
+def _drawing(case: Case, test: TaskFindings, height: float) -> Cell:
+    result, *more = summary.score_phrases(test)
+    caption = [
+        Text(TASKS[test.task].title, style.SMALL),
+        Text(result, style.BODY.strong() if test.score.points else style.CELL),
+        Text(", ".join(more), style.CELL),
+    ]
+    estimate = case.assessment.rocf.get(test.task)
+    if estimate and test.score.total is None:
+        caption.append(Text(f"Model: {summary.rocf_estimate_text(estimate)}", style.CELL))
+    marks = list(faults.fault_marks(test, labels=False))
+    return [drawing_panel(case, test, height, marks), gap(2), *caption]
 
 
-def _weights(visit: Visit, width: float) -> list[Flowable]:
-    screening = visit.assessment.screening if visit.assessment else None
-    if screening is None or not has_room_for_weights(visit):
+def _faults(case: Case, width: float) -> list[Flowable]:
+    faulty = [test for test in case.tests.values() if test.standing_faults]
+    if not faulty:
         return []
-    return [*_heading(WEIGHTS_TITLE), *weights_table(screening, width)]
+    rows: list[list[Cell]] = [
+        [Text(TASKS[test.task].title, style.BODY.strong()), sections.fault_list(test, width - 70)]
+        for test in faulty
+    ]
+    marks = [mark for test in faulty for mark in faults.fault_marks(test)]
+    set_aside = any(test.ignored for test in case.tests.values())
+    key = " ".join([faults.marks_key(marks, set_aside), *faults.reader_only_texts(case)])
+    table = layout.grid(rows, [70, width - 70], *layout.padding(0, 1))
+    return [*_heading("Faults in the drawings"), table, gap(2), Text(key.strip(), style.SMALL)]
 
 
-def _limits(visit: Visit, width: float) -> list[Flowable]:
-    limits = summary.validity_limits(visit)
+def _weights(case: Case, width: float) -> list[Flowable]:
+    if case.screening is None or not has_room_for_weights(case):
+        return []
+    return [*_heading(WEIGHTS_TITLE), *weights_table(case.screening, width)]
+
+
+def _limits(case: Case, width: float) -> list[Flowable]:
+    limits = summary.limit_texts(case.findings.limits)
     if sum(map(len, limits)) > _LONGEST_LIMITS or any("\n" in limit for limit in limits):
-        limits = summary.validity_limits(visit, free_text=False)
+        limits = summary.limit_texts(case.findings.limits, free_text=False)
     body = layout.bullets(limits, width) if limits else Text("None recorded.")
     return [*_heading("Limits on validity"), body]
 

@@ -12,6 +12,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
+from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.ink.strokes import Floats
 from mcidesk.reports.pdf import style
 from mcidesk.reports.pdf.layout import Graphic, block, gap
@@ -26,7 +27,16 @@ _GRID = 10_000
 """Ink is written in whole steps of this grid, which is finer than any printer's."""
 _TOLERANCE = 4
 _STIMULUS = "#9AA4AE"
-_MARKS = {"found": ("#A9DFCC", 4.5), "guide": ("#7FA9C9", 0.5), "fault": ("#C2410C", 1.3)}
+_SET_ASIDE = "#C3CAD1"
+_MARKS: dict[str, tuple[str, float, list[float]]] = {
+    "found": ("#CDEBDF", 4.0, []),
+    "fault": ("#F7A669", 5.5, []),
+    "guide": ("#7FA9C9", 0.6, [0.1, 1.6]),
+    "missing": ("#B5179E", 1.3, [2.2, 3.2]),
+}
+"""Colour, weight and dashes. Only ink is a thin, unbroken line."""
+_TAGS = {"fault": style.FAULT, "missing": _MARKS["missing"][0], "guide": style.ACCENT}
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _OVERLAY_PX = (96, 96)
 _STRONG_SHARE = 0.5
 _MOST_SIGNS = 3
@@ -37,22 +47,23 @@ class Panel:
     drawing: Drawing
     overlay: Overlay | None = None
     marks: Sequence[Mark] = ()
-    turned_deg: int = 0
-    fit_marks: bool = False
-    """Whether to make room for marks that lie outside the ink."""
+    turned_deg: float = 0
+    ignored: Sequence[int] = ()
+    """The strokes that are not the drawing, which are printed pale."""
 
     def flowable(self, height: float) -> Flowable:
         return Graphic(height, self._paint)
 
     def _paint(self, canvas: Canvas, width: float, height: float) -> None:
         _frame(canvas, width, height)
-        low, high = self._box_mm()
         angle = np.radians(self.turned_deg)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [-np.sin(angle), -np.cos(angle)]])
         room = np.array([width, height]) - 2 * _INSET * min(width, height)
-        scale = float((room / (np.abs(turn) @ np.maximum(high - low, 1))).min())
+        upright = self._extent_mm() @ turn.T
+        low, high = upright.min(axis=0), upright.max(axis=0)
+        scale = float((room / np.maximum(high - low, 1)).min())
         matrix = scale * turn
-        shift = np.array([width, height]) / 2 - matrix @ (low + high) / 2
+        shift = np.array([width, height]) / 2 - scale * (low + high) / 2
 
         def place(points_mm: ArrayLike) -> Floats:
             return np.asarray(points_mm) @ matrix.T + shift
@@ -70,8 +81,8 @@ class Panel:
             canvas.transform(right - left, 0, 0, top - bottom, left, bottom)
             canvas.drawImage(_on_white(colours.overlay_rgba(self.overlay, _OVERLAY_PX)), 0, 0, 1, 1)
             canvas.restoreState()
-        for tone, (colour, weight) in _MARKS.items():
-            canvas.setDash([2.5, 2.5] if tone == "fault" else [])
+        for tone, (colour, weight, dashes) in _MARKS.items():
+            canvas.setDash(dashes)
             marked = [place(mark.points_mm) for mark in self.marks if mark.tone == tone]
             stroke_lines(canvas, marked, colour, weight * min(1, width / 200) ** 0.5)
         canvas.setDash([])
@@ -86,47 +97,63 @@ class Panel:
         self._draw_ink(canvas, matrix, shift, float(np.clip(min(room) / 190, 0.45, 0.8)))
         for mark in self.marks:
             if mark.label and mark.points_mm and mark.tone != "found":
-                points = place(mark.points_mm)
-                middle = points[[len(points) // 2, (len(points) - 1) // 2]].mean(axis=0)
-                if mark.points_mm[0] == mark.points_mm[-1]:
-                    middle = points.mean(axis=0)
-                _tag(canvas, middle, mark.label, _MARKS["fault"][0] if mark.tone == "fault" else "")
+                at = np.clip(place(mark.label_mm), (12, 6), (width - 12, height - 6))
+                _tag(canvas, at, mark.label, _TAGS[mark.tone])
         if self.overlay and self.overlay.kind == "signed":
             for sign, point_mm in _strongest(self.overlay):
                 _tag(canvas, place(point_mm), sign, style.INK)
         canvas.restoreState()
 
-    def _box_mm(self) -> tuple[Floats, Floats]:
-        """The ink and any targets. A figure to copy is beside the drawing, and is left out."""
+    def _extent_mm(self) -> Floats:
+        """The ink, targets and marks. A figure to copy is beside the drawing, and is left out."""
         ink, stimulus = self.drawing.ink, self.drawing.stimulus
-        corners = [np.reshape(ink.box_mm, (2, 2))]
+        points = [ink.points_mm, *(np.reshape(mark.points_mm, (-1, 2)) for mark in self.marks)]
         for target in stimulus.targets if stimulus else ():
-            corners.append(np.add(target.centre_mm, [[-target.radius_mm], [target.radius_mm]]))
-        corners += [np.reshape(mark.points_mm, (-1, 2)) for mark in self.marks if self.fit_marks]
-        points = np.concatenate(corners)
-        return points.min(axis=0), points.max(axis=0)
+            points.append(np.add(target.centre_mm, target.radius_mm * _CORNERS))
+        return np.concatenate(points)
 
     def _draw_ink(self, canvas: Canvas, matrix: Floats, shift: Floats, weight: float) -> None:
         """The strokes are written once, however many panels show them."""
         ink = self.drawing.ink
         low, high = np.reshape(ink.box_mm, (2, 2))
         step_mm = max((high - low).max(), 1) / _GRID
-        name = f"Ink{id(ink)}"  # every panel is made before any is drawn, so no two inks share one
-        if not canvas.hasForm(name):
-            canvas.beginForm(name, -_GRID, -_GRID, 2 * _GRID, 2 * _GRID)
-            on_grid = (np.rint((s.xy_mm - low) / step_mm).astype(np.int32) for s in ink.strokes)
-            canvas.addLiteral(_path(map(_simplified, on_grid)))
-            canvas.endForm()
         canvas.saveState()
         canvas.transform(*matrix.T.ravel(), *(matrix @ low + shift))
         canvas.scale(step_mm, step_mm)
-        canvas.setStrokeColor(HexColor(style.INK))
         canvas.setLineWidth(weight / step_mm / float(np.hypot(*matrix[0])))
-        canvas.doForm(name)
+        ignored = set(self.ignored)
+        for aside, colour in ((True, _SET_ASIDE), (False, style.INK)):
+            if not (strokes := [s for n, s in enumerate(ink.strokes) if (n in ignored) == aside]):
+                continue
+            # Every panel is made before any is drawn, so no two inks share an id.
+            name = f"Ink{id(ink)}{aside}"
+            if not canvas.hasForm(name):
+                canvas.beginForm(name, -_GRID, -_GRID, 2 * _GRID, 2 * _GRID)
+                on_grid = (np.rint((s.xy_mm - low) / step_mm).astype(np.int32) for s in strokes)
+                canvas.addLiteral(_path(map(_simplified, on_grid)))
+                canvas.endForm()
+            canvas.setStrokeColor(HexColor(colour))
+            canvas.doForm(name)
         canvas.restoreState()
 
 
-def empty_panel(height: float, text: str) -> Flowable:
+def drawing_panel(
+    case: Case,
+    test: TaskFindings,
+    height: float,
+    marks: Sequence[Mark] = (),
+    overlay: Overlay | None = None,
+) -> Flowable:
+    """A test's page, upright."""
+    drawing = case.visit.drawings().get(test.task)
+    if drawing is None:
+        return _empty_panel(height, "No drawing")
+    if not drawing.ink.strokes:
+        return _empty_panel(height, "Left blank")
+    return Panel(drawing, overlay, marks, test.turned_deg, test.ignored).flowable(height)
+
+
+def _empty_panel(height: float, text: str) -> Flowable:
     def paint(canvas: Canvas, width: float, height: float) -> None:
         block(canvas, (0, 0, width, height), style.PANEL)
         draw_line(canvas, width / 2, height / 2 - 2.5, text, style.SMALL.centred())
@@ -155,7 +182,7 @@ def stroke_lines(canvas: Canvas, lines: Sequence[Floats], colour: str, weight: f
 
 def _tag(canvas: Canvas, at: Floats, text: str, colour: str) -> None:
     """A short label on a white ground, which stays legible over ink."""
-    type_ = style.TINY.centred().strong().coloured(colour or style.ACCENT)
+    type_ = style.TINY.centred().strong().coloured(colour)
     text = printable(text)
     width = max(line_width(text, type_) + 3, 7)
     canvas.setFillColor(HexColor(style.WHITE))

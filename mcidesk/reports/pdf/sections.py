@@ -4,73 +4,79 @@ from collections.abc import Sequence
 
 from reportlab.platypus import Flowable, KeepTogether
 
-from mcidesk.records.models import Attempt, Visit
-from mcidesk.reports import summary
+from mcidesk.findings.values import Case, TaskFindings
+from mcidesk.reports import faults, summary
 from mcidesk.reports.pdf import layout, style
 from mcidesk.reports.pdf.layout import Cell, gap
 from mcidesk.reports.pdf.lettering import line_width
-from mcidesk.reports.pdf.panel import Panel, legend
+from mcidesk.reports.pdf.panel import drawing_panel, legend
 from mcidesk.reports.pdf.text import Text
-from mcidesk.scoring.results import Assessment
+from mcidesk.reports.summary import points_text
 from mcidesk.scoring.wording import OVERLAY_TITLES
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.tasks.measures.measure import measure
-from mcidesk.tasks.spec import Measure, Measured
+from mcidesk.tasks.spec import Measure
 
 _PANEL_HEIGHT = 116
 """Small enough for two tests to share a Letter page."""
 _LONE_PANEL_HEIGHT = 205
-_MARKS_LEGEND = "Shaded lines were found as expected; dashed ones are faults."
 
 
-def task_section(visit: Visit, task: str, width: float) -> list[Flowable]:
-    attempt = visit.attempt(task)
-    title = layout.section_title(TASKS[task].title, width, summary.score_text(visit, task))
-    if attempt is None or attempt.status != "finished":
-        said = remarks(visit, task)
+def task_section(case: Case, test: TaskFindings, width: float) -> list[Flowable]:
+    title = layout.section_title(TASKS[test.task].title, width, summary.score_text(test))
+    said = remarks(case, test.task)
+    if test.task not in case.visit.drawings():
         return [KeepTogether([*title, *said[:3]]), *said[3:]] if said else []
-    measured = measured_of(attempt)
-    overlays = overlay_cells(visit.assessment or Assessment(), attempt)
+    overlays = overlay_cells(case, test)
     column = layout.column_width(width, 3)
-    shape = [m for m in measured.measures if m.group == "shape"]
-    if task == "trail_b":
-        shape += summary.trail_contrasts(visit)
-    on_ink = _measures_table("Measured on the ink", shape, column)
-    pen = _measures_table("Pen", [m for m in measured.measures if m.group == "pen"], column)
-    rubric = _rubric(visit, task, measured, column if overlays else width - column - style.GUTTER)
-    drawn = [
-        Text("With the measures" if measured.marks else "As drawn", style.CELL.strong()),
-        gap(2),
-        Panel(attempt.drawing, marks=measured.marks).flowable(
-            _PANEL_HEIGHT if overlays else _LONE_PANEL_HEIGHT
-        ),
-        gap(2),
-        Text(_MARKS_LEGEND if measured.marks else "", style.SMALL),
+    shape = [m for m in test.measures if m.group == "shape"] + [
+        Measure(key="", label=label, value=0, text=text)
+        for label, text in summary.derived_texts(test).items()
     ]
+    on_ink = _measures_table("Measured on the ink", shape, column)
+    pen = _measures_table("Pen", [m for m in test.measures if m.group == "pen"], column)
+    rubric = _rubric(case, test, column if overlays else width - column - style.GUTTER)
+    marks = [*test.marks, *faults.fault_marks(test)]
+    drawn = [
+        Text("As read" if marks else "As drawn", style.CELL.strong()),
+        gap(2),
+        drawing_panel(case, test, _PANEL_HEIGHT if overlays else _LONE_PANEL_HEIGHT, marks),
+        gap(2),
+        Text(faults.marks_key(marks, bool(test.ignored)), style.SMALL),
+    ]
+    if test.faults:
+        title += [*fault_list(test, width), Text(faults.cleared_text(test), style.SMALL), gap(6)]
     if overlays:
         body = [*layout.even_columns([drawn, *overlays], width, 3), gap(7)]
         body += layout.even_columns([t for t in (on_ink, pen, rubric) if t], width, 3)
     else:
         beside: list[Cell] = [[*drawn, gap(7), *rubric], [*on_ink, gap(7 * bool(on_ink)), *pen]]
         body = [layout.columns(beside, [width - column - style.GUTTER, column])]
-    return [KeepTogether([*title, *body]), *remarks(visit, task)]
+    return [KeepTogether([*title, *body]), *said]
 
 
-def measured_of(attempt: Attempt) -> Measured:
-    task = TASKS[attempt.task]
-    return measure(task, attempt.drawing, attempt.pauses_ms, imported=attempt.imported)
+def fault_list(test: TaskFindings, width: float) -> list[Flowable]:
+    """Each under the number that it has on the ink, with whose word it rests on."""
+    rows: list[list[Cell]] = [
+        [
+            Text(f"({line.number})", style.BODY.strong().coloured(style.FAULT)),
+            Text(line.words),
+            Text(faults.VERDICTS[line.verdict], style.CELL.coloured(style.MUTED).right()),
+        ]
+        for line in faults.fault_lines(test)
+    ]
+    return [layout.grid(rows, [18, width - 118, 100])] if rows else []
 
 
-def overlay_cells(assessment: Assessment, attempt: Attempt) -> list[Cell]:
+def overlay_cells(case: Case, test: TaskFindings) -> list[Cell]:
     """The screening model's overlays, the default first, then those of a site's own models."""
-    overlays = assessment.screening.overlays.get(attempt.task, ()) if assessment.screening else ()
+    overlays = case.screening.overlays.get(test.task, ()) if case.screening else ()
     titled = [(OVERLAY_TITLES[overlay.kind], overlay) for overlay in overlays]
-    titled += [(f.label, f.overlay) for f in assessment.findings.get(attempt.task, ()) if f.overlay]
+    titled += [(f.label, f.overlay) for f in case.assessment.findings.get(test.task, ()) if f.overlay]
     return [
         [
             Text(title, style.CELL.strong(), most_lines=1),
             gap(2),
-            Panel(attempt.drawing, overlay).flowable(_PANEL_HEIGHT),
+            drawing_panel(case, test, _PANEL_HEIGHT, overlay=overlay),
             *legend(overlay.kind),
         ]
         for title, overlay in titled
@@ -88,10 +94,8 @@ def _measures_table(title: str, measures: Sequence[Measure], width: float) -> li
     return [layout.table(rows, [width - values, values])]
 
 
-def _rubric(visit: Visit, task: str, measured: Measured, width: float) -> list[Flowable]:
-    """The clinician's points beside the suggestions that they saw, or else today's."""
-    given, score = summary.points(visit, task), visit.scores.get(task)
-    suggested = score.suggested if score and score.suggested else measured.suggested
+def _rubric(case: Case, test: TaskFindings, width: float) -> list[Flowable]:
+    given, suggested = test.score.points, test.suggested
     head = style.CELL.strong()
     rows = [
         [Text("Points", head), Text("Suggested", head.right()), Text("Clinician", head.right())]
@@ -102,26 +106,22 @@ def _rubric(visit: Visit, task: str, measured: Measured, width: float) -> list[F
             Text(points_text(suggested.get(item.key)), style.CELL.coloured(style.MUTED).right()),
             Text(points_text(given.get(item.key)), head.right()),
         ]
-        for item in TASKS[task].rubric
+        for item in test.score.rubric
         if item.key in given or item.key in suggested
     ]
-    author = Text(scored_by(visit, task), style.SMALL, most_lines=2)
+    author = Text(scored_by(case, test), style.SMALL, most_lines=2)
     return [layout.table(rows, [width - 88, 46, 42]), gap(2), author] if len(rows) > 1 else []
 
 
-def points_text(points: float | None) -> str:
-    return "–" if points is None else "½" if points == 0.5 else f"{points:g}"
-
-
-def remarks(visit: Visit, task: str, prefix: str = "") -> list[Flowable]:
+def remarks(case: Case, task: str, prefix: str = "") -> list[Flowable]:
     """What was typed about a test, and what other models found: any of it may run over a page."""
-    assessment, score = visit.assessment or Assessment(), visit.scores.get(task)
+    assessment, score = case.assessment, case.visit.scores.get(task)
     rows = [
         (f"{finding.label} ({finding.model.name} {finding.model.version})", finding.text)
         for finding in assessment.findings.get(task, ())
     ]
     rows.append(("Not scored by the model", assessment.declined.get(task, "")))
-    for attempt in (attempt for attempt in visit.attempts if attempt.task == task):
+    for attempt in (attempt for attempt in case.visit.attempts if attempt.task == task):
         repeated = attempt.status == "repeated"
         rows.append(("Repeated because" if repeated else "Reason", attempt.reason))
         rows.append(
@@ -132,9 +132,9 @@ def remarks(visit: Visit, task: str, prefix: str = "") -> list[Flowable]:
     return [part for label, text in rows for part in layout.labelled(prefix + label, text)]
 
 
-def scored_by(visit: Visit, task: str) -> str:
-    score = visit.scores.get(task)
-    if score is None or not summary.points(visit, task) or not (score.author or score.blind):
+def scored_by(case: Case, test: TaskFindings) -> str:
+    score = case.visit.scores.get(test.task)
+    if score is None or not test.score.points or not (score.author or score.blind):
         return ""
     by = f" by {score.author}" if score.author else ""
     return f"Scored{by}{', before seeing the model’s result' if score.blind else ''}."

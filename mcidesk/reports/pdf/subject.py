@@ -1,11 +1,11 @@
-"""What a report is about, and what the de-identified variant leaves out."""
+"""What a report is about, and the names and dates that its de-identified variant leaves out."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from mcidesk.records.models import Clinic, Visit
-from mcidesk.reports import summary, trends
+from mcidesk.findings.values import Case, Compared
+from mcidesk.records.models import Visit
+from mcidesk.reports import summary
 
 _OLDEST_AGE_SHOWN = 89
 """People any older are few enough to be known by their age."""
@@ -14,22 +14,14 @@ _DAYS_IN_A_MONTH = 30.44
 
 @dataclass(frozen=True)
 class Subject:
-    """Pages take names and free text from `visit` as they find them, but dates only from here."""
+    """Pages take names and free text from `case` as they find them, but dates only from here."""
 
-    visit: Visit
-    earlier: tuple[Visit, ...]
-    clinic: Clinic
+    case: Case
     deidentified: bool
 
-    @classmethod
-    def of(
-        cls, visit: Visit, earlier: Sequence[Visit], clinic: Clinic, deidentified: bool
-    ) -> "Subject":
-        began = visit.started_at.timestamp()
-        before = [v for v in earlier if v.id != visit.id and v.started_at.timestamp() <= began]
-        if deidentified:
-            visit, clinic = _without_free_text(visit), Clinic(paper=clinic.paper)
-        return cls(visit, tuple(trends.in_order(before)), clinic, deidentified)
+    @property
+    def visit(self) -> Visit:
+        return self.case.visit
 
     @property
     def name(self) -> str:
@@ -44,7 +36,7 @@ class Subject:
 
     @property
     def age(self) -> str:
-        years = summary.age_years(self.visit)
+        years = self.case.findings.age_years
         if years is not None and self.deidentified and years > _OLDEST_AGE_SHOWN:
             return f"over {_OLDEST_AGE_SHOWN}"
         return "" if years is None else str(years)
@@ -55,28 +47,12 @@ class Subject:
     def time(self, moment: datetime) -> str:
         return "" if self.deidentified else f"{self.day(moment)}, {moment:%H:%M}"
 
-    def when(self, visit: Visit) -> str:
+    def when(self, visit: Compared) -> str:
         """A visit's place among the others."""
-        if visit is self.visit:
+        if visit.visit_id == self.visit.id:
             return "This visit"
         days = (self.visit.started_at.date() - visit.started_at.date()).days
         months = round(days / _DAYS_IN_A_MONTH)
         return self.day(visit.started_at) or f"{months or 'Under 1'} mo earlier"
 
 
-def _without_free_text(visit: Visit) -> Visit:
-    """Anything that a person typed may hold a name, and a refusal may quote a file's."""
-    changes = {
-        "patient": visit.patient.model_copy(update={"name": "", "record_number": ""}),
-        "attempts": tuple(a.model_copy(update={"reason": "", "note": ""}) for a in visit.attempts),
-        "scores": {
-            task: score.model_copy(update={"author": "", "reason": ""})
-            for task, score in visit.scores.items()
-        },
-        "signature": visit.signature and visit.signature.model_copy(update={"by": ""}),
-        "assessment": visit.assessment
-        and visit.assessment.model_copy(
-            update={"declined": dict.fromkeys(visit.assessment.declined, "")}
-        ),
-    }
-    return visit.model_copy(update=changes | {"examiner": "", "note": "", "amendment_reason": ""})

@@ -1,7 +1,7 @@
 """Copying a wire cube."""
 
 from mcidesk.tasks.artwork import to_copy
-from mcidesk.tasks.spec import Drawing, Measured, RubricItem, Task
+from mcidesk.tasks.spec import RubricItem, Task
 
 _POINT = RubricItem(
     key="cube",
@@ -12,12 +12,4 @@ _POINT = RubricItem(
 )
 
 
-def _measure(drawing: Drawing) -> Measured:
-    from mcidesk.tasks.measures.cube import measure_cube  # keeps OpenCV out of start-up
-
-    return measure_cube(drawing)
-
-
-CUBE = Task(
-    "cube", "Cube", "cube", (_POINT,), to_copy("cube"), _measure, file_names=("copy", "cube")
-)
+CUBE = Task("cube", "Cube", "cube", (_POINT,), to_copy("cube"), file_names=("copy", "cube"))

@@ -26,6 +26,7 @@ def measure(
     reading = reading or Reading()
     ink = without_pauses(drawing.ink, pauses_ms)
     pen: tuple[Measure, ...]
+    times: tuple[Measure, ...] = ()
     if not ink.strokes:
         return Measured(suggested=reading.suggested)
     if imported or ink.source == "paper":
@@ -33,7 +34,9 @@ def measure(
         pen = (pen_figure("pen", "Pen measures", None, otherwise="Withheld: imported"),)
     else:
         pen = pen_measures(ink, reading.drawing_in(ink))
-        pen += task.part_times(ink, reading) if task.part_times and reading.parts else ()
+        if task.part_times and reading.parts:
+            times = task.part_times(replace(drawing, ink=ink), reading)
     shape = task.shape_measures(replace(drawing, ink=ink)) if task.shape_measures else reading
-    ordered = sorted((*pen, *shape.measures), key=lambda measure: measure.group == "pen")
+    by_key = {each.key: each for each in (*pen, *shape.measures, *times)}
+    ordered = sorted(by_key.values(), key=lambda measure: measure.group == "pen")
     return Measured(measures=tuple(ordered), marks=shape.marks, suggested=shape.suggested)

@@ -13,9 +13,9 @@ pen_figure = partial(figure, group="pen")
 UNTIMED = "Withheld: not timed"
 
 
-def pen_measures(ink: Ink, drawn: Ink) -> tuple[Measure, ...]:
+def pen_measures(ink: Ink, drawn: Ink, *, spread_ties: bool = True) -> tuple[Measure, ...]:
     """`drawn` is the part of the ink that is the drawing, which alone has a size."""
-    timing, movement = kinematics.timing(ink), kinematics.movement(ink)
+    timing, movement = kinematics.timing(ink), kinematics.movement(ink, spread_ties=spread_ties)
     seconds = [
         ("total_s", "Total time", timing.total_ms if timing else None),
         ("first_stroke_s", "Time to first stroke", timing.first_stroke_ms if timing else None),

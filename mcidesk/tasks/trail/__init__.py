@@ -2,10 +2,12 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from mcidesk.tasks.artwork import to_draw_on
-from mcidesk.tasks.spec import Derivation, Derived, Drawing, Measured, RubricItem, Score, Task
+from mcidesk.tasks.reading import Reading
+from mcidesk.tasks.spec import Derivation, Derived, Drawing, Measure, RubricItem, Score, Task
 
 _POINT = RubricItem(
     key="trail",
@@ -27,16 +29,20 @@ _TIME_AND_ERRORS = (
 )
 
 
-def _measure(drawing: Drawing) -> Measured:
-    from mcidesk.tasks.measures.trail import measure_trail  # keeps OpenCV out of start-up
+def _read_long(drawing: Drawing) -> Reading:
+    from mcidesk.tasks.trail.reader import read_long_trail  # kept off the start-up path
 
-    return measure_trail(drawing)
+    return read_long_trail(drawing)
 
 
-def _measure_long(drawing: Drawing) -> Measured:
-    from mcidesk.tasks.measures.trail import measure_long_trail
+def _times(drawing: Drawing, reading: Reading) -> tuple[Measure, ...]:
+    """Taken again, because the reader is not told of the examiner's pauses."""
+    from mcidesk.tasks.trail.reader import read_trail
 
-    return measure_long_trail(drawing)
+    if drawing.stimulus is None:
+        return ()
+    again = read_trail(replace(drawing, ink=reading.drawing_in(drawing.ink)))
+    return tuple(each for each in again.measures if each.key.endswith("_s"))
 
 
 def _time_and_errors(score: Score) -> list[str]:
@@ -76,7 +82,7 @@ def _with_practice(
         "long_trail",
         _TIME_AND_ERRORS,
         to_draw_on(task_id),
-        _measure_long,
+        _read_long,
         practice=practice_id,
         time_limit_s=time_limit_s,
         score_words=_time_and_errors,
@@ -92,9 +98,9 @@ TRAIL = Task(
     "trail",
     (_POINT,),
     to_draw_on("trail"),
-    _measure,
     has_targets=True,
     file_names=("trail",),
+    part_times=_times,
 )
 TRAIL_A_PRACTICE, TRAIL_A = _with_practice("trail_a", "Trail A", 150)
 TRAIL_B_PRACTICE, TRAIL_B = _with_practice("trail_b", "Trail B", 300, _CONTRASTS)

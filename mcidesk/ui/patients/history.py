@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from mcidesk.records.models import Visit
-from mcidesk.reports import summary, trends
+from mcidesk.findings.change import compare
+from mcidesk.findings.values import Case, Series
+from mcidesk.reports import faults, summary, trends
 from mcidesk.scoring import wording
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui import background, theme, words
@@ -30,7 +31,6 @@ from mcidesk.ui.widgets import (
     scrolled,
     tiles,
 )
-from mcidesk.workflow import blinding
 from mcidesk.workflow.waiting import hidden_until_recalled
 
 _VISITS_ABREAST = 4
@@ -43,28 +43,22 @@ class History(QWidget):
         self._desk = desk
         self._layout = column()
         self.setLayout(self._layout)
-        store = desk.store
+        background.run(self, partial(desk.door.visits.history, patient_id), self._show)
 
-        def read() -> list[Visit]:
-            store.audit.record_view("history_opened", patient_id)
-            visits = store.visits.history(patient_id)
-            return [blinding.masked(store, visit) for visit in visits if visit.attempts]
-
-        background.run(self, read, self._show)
-
-    def _show(self, visits: list[Visit]) -> None:
+    def _show(self, visits: list[Case]) -> None:
         if not visits:
             text = "Once there are visits, their drawings and results are compared here."
             self._layout.addWidget(EmptyState("No history yet", text))
             return
         items: list[Item] = []
-        if differences := trends.differences(visits):
+        change = compare(visits)
+        if differences := trends.unlike_texts(change):
             items.append(Banner(" ".join(differences), "warning"))
-        first, last = visits[0].started_at.date(), visits[-1].started_at.date()
+        days = [visit.started_at.date() for visit in change.visits]
         plots = [
-            Card("", _plot_title(series), TrendPlot(series, first, last), margin=14)
-            for series in trends.series(visits)
-            if len(series.readings) > 1
+            Card("", _plot_title(series), TrendPlot(series, days), margin=14)
+            for series in change.series
+            if sum(value is not None for value in series.values) > 1
         ]
         if plots:
             items.append(tiles(plots, 4))
@@ -75,7 +69,7 @@ class History(QWidget):
 
 
 class _SideBySide(Card):
-    def __init__(self, desk: Desk, visits: Sequence[Visit]) -> None:
+    def __init__(self, desk: Desk, visits: Sequence[Case]) -> None:
         super().__init__()
         self._desk, self._visits = desk, visits
         self._end = len(visits)
@@ -98,8 +92,8 @@ class _SideBySide(Card):
         self._grid.deleteLater()
         self._grid = grid
 
-    def _compare(self, visits: Sequence[Visit]) -> QGridLayout:
-        given = {task for visit in visits for task in summary.scored_tasks(visit)}
+    def _compare(self, visits: Sequence[Case]) -> QGridLayout:
+        given = {task for case in visits for task in case.tests}
         lines = {"Screening": [_screening(visit) for visit in visits]}
         for task in TASKS.values():
             if task.id in given:
@@ -108,7 +102,7 @@ class _SideBySide(Card):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(theme.GAP_PX)
         grid.setColumnMinimumWidth(0, 120)
-        for place, visit in enumerate(visits, start=1):
+        for place, visit in enumerate((case.visit for case in visits), start=1):
             opening = partial(self._desk.go, "visit", visit.id)
             day = button(summary.date_text(visit.started_at), opening, "quiet")
             grid.addLayout(row(STRETCH, day, pill(*words.state(visit)), STRETCH, gap=2), 0, place)
@@ -121,32 +115,34 @@ class _SideBySide(Card):
         return grid
 
 
-def _plot_title(series: trends.Series) -> Item:
+def _plot_title(series: Series) -> Item:
     better = "Higher is better" if series.higher_is_better else "Lower is better"
-    return column(label(series.label, "strong"), label(better, "caption"), STRETCH, gap=0)
+    return column(
+        label(trends.series_label(series), "strong"), label(better, "caption"), STRETCH, gap=0
+    )
 
 
-def _screening(visit: Visit) -> QWidget:
-    screening = visit.assessment.screening if visit.assessment else None
-    if screening is None:
-        return _centred("No result" if visit.signature else "Not shown yet")
-    title, model = wording.BAND_TITLES[screening.band], screening.model
-    return _centred(f"{title}, {wording.percent(screening.probability)}", f"Model {model.version}")
+def _screening(case: Case) -> QWidget:
+    if (screening := case.screening) is None:
+        return _centred("Not shown yet" if case.blind else "No result")
+    estimate = f"{wording.BAND_TITLES[screening.band]}, {wording.percent(screening.probability)}"
+    return _centred(estimate, *summary.failed_texts(case), f"Model {screening.model.version}")
 
 
-def _test(visit: Visit, task: str) -> QWidget:
-    score = summary.score_text(visit, task)
-    drawing = visit.drawings().get(task)
-    if drawing is None or task in hidden_until_recalled(visit):
-        return _centred(score)
-    view = InkView()
-    view.show_drawing(drawing)
+def _test(case: Case, task: str) -> QWidget:
+    if (test := case.tests.get(task)) is None:
+        return _centred("Not given")
+    if task not in case.visit.drawings() or task in hidden_until_recalled(case.visit):
+        return _centred(summary.score_text(test))
+    view = InkView.of(case, task)
     view.setFixedHeight(150)
-    return holder(column(view, _centred(score, summary.date_text(visit.started_at)), gap=4))
+    captions = [line.text for line in faults.fault_lines(test)]
+    below = _centred(summary.score_text(test), *captions, summary.date_text(case.visit.started_at))
+    return holder(column(view, below, STRETCH, gap=4))
 
 
-def _centred(text: str, caption: str = "") -> QWidget:
-    lines = [label(text), *([label(caption, "caption")] if caption else [])]
+def _centred(text: str, *captions: str) -> QWidget:
+    lines = [label(text), *(label(caption, "caption") for caption in captions)]
     for line in lines:
         line.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return holder(column(*lines, gap=0))

@@ -6,26 +6,26 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from mcidesk.records.models import Attempt, ClinicianScore
-from mcidesk.reports.summary import duration_text, rocf_estimate_text
+from mcidesk.reports.summary import duration_text, points_text, rocf_estimate_text
 from mcidesk.scoring.results import Assessment
 from mcidesk.scoring.wording import effect
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.tasks.spec import Measured
+from mcidesk.tasks.faults import FAULTS
+from mcidesk.tasks.spec import Measure
 from mcidesk.ui.review.score_panel import signed_off
-from mcidesk.ui.review.sheet import points_text
 from mcidesk.ui.widgets import STRETCH, Item, column, holder, label, row, rule
 
 _SOURCES = {"pen": "Pen", "mouse": "Mouse", "paper": "Paper, traced"}
 
 
-def measures_table(measured: Measured | None, problem: str = "") -> QWidget:
-    if measured is None or not measured.measures:
-        blank = "There is no ink to measure." if measured else "Measuring…"
-        return _page(label(problem or blank, "muted"))
+def measures_table(measures: Sequence[Measure], blind: bool) -> QWidget:
     items: list[Item] = []
     for group, title in (("shape", "Shape"), ("pen", "Pen (descriptive only)")):
-        items += _section(title, [(m.label, m.text) for m in measured.measures if m.group == group])
-    return _page(*items)
+        items += _section(title, [(m.label, m.text) for m in measures if m.group == group])
+    if not items:
+        return _page(label("There is no ink to measure.", "muted"))
+    hidden = [label("What the reader measured is hidden for now.", "caption")] if blind else []
+    return _page(*hidden, *items)
 
 
 def details_table(
@@ -52,8 +52,9 @@ def details_table(
         items.append(_heading("Scores given for this test"))
     for score in reversed(scores):
         rubric = [item for item in TASKS[attempt.task].rubric if item.key in score.points]
-        given = "; ".join(f"{i.label}: {points_text(score.points[i.key])}" for i in rubric)
-        items += [label(given or "Cleared"), label(signed_off(score), "caption")]
+        given = [f"{item.label}: {points_text(score.points[item.key])}" for item in rubric]
+        given += [FAULTS[code].label for code in score.faults or ()]
+        items += [label("; ".join(given) or "Cleared"), label(signed_off(score), "caption")]
     return _page(*items)
 
 

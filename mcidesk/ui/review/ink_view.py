@@ -1,6 +1,6 @@
 """A drawing with its stimulus, overlay and marks, all placed by one transform."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -8,14 +8,23 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPixmap, QResizeEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from mcidesk.findings.values import Case
 from mcidesk.ink.strokes import Floats, Point
 from mcidesk.scoring.colours import overlay_rgba
 from mcidesk.scoring.results import Overlay
+from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.spec import Drawing, Mark, Stimulus
 from mcidesk.ui import painting, theme
 from mcidesk.ui.review.shading import Shading, ramp_rgba
 
-_MARK_COLOURS = {"found": "#009E73", "fault": "#D55E00", "guide": "#0072B2"}
+_MARKS: dict[str, tuple[str, int, float, list[float]]] = {
+    "found": ("#009E73", 55, 4.0, []),
+    "fault": ("#E2600A", 135, 5.5, []),
+    "guide": ("#0072B2", 210, 1.0, [0.1, 2.4]),
+    "missing": ("#B5179E", 230, 1.3, [2.0, 3.0]),
+}
+"""Colour, opacity, width in lines of ink, and dashes. Only ink is a thin, unbroken line."""
+_SET_ASIDE = "#c3cad1"
 _HIGHLIGHT = QColor(255, 196, 0, 150)
 _TRACING = QColor(0, 114, 178, 150)
 """Over a scan, so that a line that the tracing missed stands out."""
@@ -32,12 +41,22 @@ class InkView(QWidget):
         self._whole_page = False
         self.show_drawing(None)
 
+    @classmethod
+    def of(cls, case: Case, task: str) -> "InkView":
+        """A test's finished drawing, upright."""
+        view, test = cls(), case.tests[task]
+        view.setAccessibleName(TASKS[task].title)
+        view.show_drawing(case.visit.drawings().get(task), test.turned_deg, test.ignored)
+        return view
+
     def sizeHint(self) -> QSize:
         return QSize(200, 160)
 
-    def show_drawing(self, drawing: Drawing | None, turned_deg: int = 0) -> None:
-        """Also clears whatever was shown on the last drawing."""
-        self.drawing, self._turned_deg = drawing, turned_deg
+    def show_drawing(
+        self, drawing: Drawing | None, turned_deg: float = 0, ignored: Collection[int] = ()
+    ) -> None:
+        """The `ignored` strokes are pale. Whatever was shown on the last drawing is cleared."""
+        self.drawing, self._turned_deg, self._ignored = drawing, turned_deg, set(ignored)
         self.overlay: Overlay | None = None
         self.marks: Sequence[Mark] = ()
         self.highlighted: Sequence[Sequence[Point]] = ()
@@ -64,7 +83,7 @@ class InkView(QWidget):
 
     def show_marks(self, marks: Sequence[Mark]) -> None:
         self.marks = marks
-        self.update()
+        self._frame()
 
     def highlight(self, lines_mm: Sequence[Sequence[Point]]) -> None:
         self.highlighted = lines_mm
@@ -108,6 +127,9 @@ class InkView(QWidget):
             ink, stimulus = self.drawing.ink, self.drawing.stimulus
             self._points_mm = ink.points_mm
             view = painting.rectangle(ink.box_mm).adjusted(-1, -1, 1, 1)
+            for mark in self.marks:
+                if mark.tone == "missing":
+                    view |= _bounds(mark.points_mm)
             if self._whole_page:
                 view |= painting.rectangle((0, 0, *ink.page_mm))
             # A model that was copied takes up room only if the patient drew into it.
@@ -145,6 +167,15 @@ class InkView(QWidget):
             painting.paint_stimulus(painter, self._stimulus, theme.FAINT)
         painter.setPen(painting.pen(_HIGHLIGHT, self._mm(5.5 * self._line_px())))
         painting.paint_translucent(painter, self.highlighted)
+        for tone, (name, alpha, lines, dashes) in _MARKS.items():
+            colour = QColor(name)
+            colour.setAlpha(alpha)
+            pen = painting.pen(colour, self._mm(lines * self._line_px()))
+            if dashes:
+                pen.setDashPattern(dashes)
+            painter.setPen(pen)
+            marked = [m.points_mm for m in self.marks if m.tone == tone and len(m.points_mm) > 1]
+            painting.paint_translucent(painter, marked if self.samples_shown is None else [])
 
     def _paint_over(self, painter: QPainter) -> None:
         line_px = self._line_px()
@@ -154,19 +185,9 @@ class InkView(QWidget):
                 painter.drawPoint(QPointF(*self._points_mm[self.samples_shown - 1]))
             return
         for mark in self.marks:
-            colour = QColor(_MARK_COLOURS[mark.tone])
-            colour.setAlpha(110 if mark.tone == "found" else 210)
-            # Tones differ in line as well as colour: broad and pale, dashed, and dotted.
-            pen = painting.pen(colour, self._mm(line_px * (2.6 if mark.tone == "found" else 1.2)))
-            if mark.tone != "found":
-                pen.setDashPattern([3, 2.2] if mark.tone == "fault" else [0.1, 2.4])
-            painter.setPen(pen)
-            painting.paint_translucent(painter, [mark.points_mm])
-        for mark in self.marks:
             if mark.label and mark.points_mm:
-                painter.setPen(QColor(_MARK_COLOURS[mark.tone]).darker(125))
-                x, y = np.mean(mark.points_mm, axis=0)
-                painting.paint_text(painter, (x, y), mark.label, 11, bold=True, backed=True)
+                painter.setPen(QColor(_MARKS[mark.tone][0]).darker(125))
+                painting.paint_text(painter, mark.label_mm, mark.label, 12, bold=True, backed=True)
 
     def _ink_layer(self, drawing: Drawing) -> QPixmap:
         """Kept between frames, so that replay paints only the new samples."""
@@ -187,12 +208,13 @@ class InkView(QWidget):
 
     def _paint_ink(self, painter: QPainter, drawing: Drawing, start: int, stop: int) -> None:
         width = self._mm(self._line_px() * (1.4 if self._shading else 1))
-        painter.setPen(painting.pen(theme.INK if self._scan.isNull() else _TRACING, width))
+        plain = painting.pen(theme.INK if self._scan.isNull() else _TRACING, width)
         colours = [*(QColor(*rgba) for rgba in ramp_rgba()[0].tolist()), QColor(theme.FAINT)]
         for index, stroke in enumerate(drawing.ink.strokes):
             part = slice(max(start - 1, 0), max(stop, 0))
             line = stroke.xy_mm[part]
             if len(line) and self._shading is None:
+                painter.setPen(painting.pen(_SET_ASIDE, width) if index in self._ignored else plain)
                 painting.paint_line(painter, line)
             elif len(line) and self._shading is not None:
                 levels = self._shading.levels[index][part]
@@ -208,6 +230,10 @@ def _extent(stimulus: Stimulus) -> QRectF:
     for target in stimulus.targets:
         (x, y), radius = target.centre_mm, target.radius_mm
         points += [(x - radius, y - radius), (x + radius, y + radius)]
+    return _bounds(points)
+
+
+def _bounds(points: Sequence[Point]) -> QRectF:
     if not points:
         return QRectF()
     return QRectF(QPointF(*np.min(points, axis=0)), QPointF(*np.max(points, axis=0)))

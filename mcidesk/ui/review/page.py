@@ -3,17 +3,18 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedLayout, QWidget
 
+from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.records.models import Visit
-from mcidesk.records.store import Store
 from mcidesk.reports import summary
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.ui import dialogs
+from mcidesk.ui import dialogs, words
 from mcidesk.ui.review.attempt_panel import AttemptPanel
-from mcidesk.ui.review.figures import FiguresPanel, figure_tasks, phase_title
+from mcidesk.ui.review.figures import FiguresPanel, figure_tests
 from mcidesk.ui.review.ink_view import InkView
 from mcidesk.ui.review.two_lines import TwoLines
 from mcidesk.ui.widgets import EmptyState, button, column, holder, row
-from mcidesk.workflow.marking import Markings
+from mcidesk.workflow.door import Door
+from mcidesk.workflow.drafts import Drafts
 
 COMPARISON = "comparison"
 _LIST_PX = 200
@@ -22,18 +23,16 @@ _LIST_PX = 200
 class ReviewPage(QWidget):
     scored = Signal(str)
     """A test's score has been saved."""
-    revealed = Signal()
     finished = Signal()
     """The last test has been confirmed."""
     retake = Signal(str)
     """A test's attempt has been set aside, and the test is due again."""
 
-    def __init__(self, store: Store, markings: Markings) -> None:
-        """The points are entered into `markings`, so that they can outlast this page."""
+    def __init__(self, door: Door, drafts: Drafts) -> None:
+        """The points are entered into `drafts`, so that they can outlast this page."""
         super().__init__()
-        self._store = store
-        self._visit: Visit | None = None
-        self._examiner, self._model_seen = "", False
+        self._door = door
+        self._case: Case | None = None
         self._entries: list[str] = []
         self.tests = QListWidget()
         self.tests.setAccessibleName("Tests")
@@ -45,7 +44,7 @@ class ReviewPage(QWidget):
         self.reveal = button("Show the model", self._reveal)
         self.reveal.setToolTip("Scores confirmed before this are recorded as blind.")
         self.repeat = button("Repeat this test…", self._ask_to_repeat, "quiet")
-        self.attempt, self.figures = AttemptPanel(store, self.reference, markings), FiguresPanel()
+        self.attempt, self.figures = AttemptPanel(door, self.reference, drafts), FiguresPanel()
         self._nothing = EmptyState("Nothing to review", "This visit has no tests yet.")
         self._pages = QStackedLayout()
         for page in (self._nothing, self.attempt, self.figures):
@@ -59,14 +58,13 @@ class ReviewPage(QWidget):
         self.attempt.confirmed.connect(self._go_on)
         self.attempt.edited.connect(self._list_tests)
 
-    def show_visit(self, visit: Visit, examiner: str, model_seen: bool) -> None:
+    def show_case(self, case: Case) -> None:
         """Showing the same visit again keeps the place and any points not yet confirmed."""
-        before = self._visit
-        same = before is not None and _identity(before) == _identity(visit)
-        place = self.entry if before is not None and before.id == visit.id else ""
-        if not same:
+        before = self._case.visit if self._case else None
+        place = self.entry if before and before.id == case.visit.id else ""
+        if before is None or _identity(before) != _identity(case.visit):
             self.attempt.forget()
-        self._visit, self._examiner, self._model_seen = visit, examiner, model_seen
+        self._case = case
         self._list_tests()
         self.show_entry(place)
 
@@ -83,15 +81,14 @@ class ReviewPage(QWidget):
 
     def unsaved_tasks(self) -> list[str]:
         """The tests with points that were entered but not confirmed."""
-        visit = self._visit
-        return [t for t in self._entries if visit and self.attempt.is_unsaved(visit, t)]
+        case = self._case
+        return [t for t in self._entries if case and self.attempt.is_unsaved(case.visit, t)]
 
     def _list_tests(self) -> None:
-        visit = self._visit
-        if visit is None:
+        case = self._case
+        if case is None:
             return
-        tasks = summary.scored_tasks(visit)
-        self._entries = tasks + [COMPARISON] * (len(figure_tasks(visit)) > 1)
+        self._entries = [*case.tests] + [COMPARISON] * (len(figure_tests(case)) > 1)
         unsaved = self.unsaved_tasks()
         self.tests.blockSignals(True)
         while self.tests.count() > len(self._entries):
@@ -100,39 +97,39 @@ class ReviewPage(QWidget):
             if entry == COMPARISON:
                 text = "Figures side by side\nwith retention"
             else:
-                state = "Not confirmed" if entry in unsaved else summary.score_text(visit, entry)
-                text = f"{_title(entry)}\n{state.partition(', Shulman')[0]}"
+                state = "Not confirmed" if entry in unsaved else _state(case.tests[entry])
+                text = f"{_title(entry)}\n{state}"
             (self.tests.item(index) or QListWidgetItem(self.tests)).setText(text)
         self.tests.blockSignals(False)
 
     def _show_entry(self) -> None:
-        visit, entry = self._visit, self.entry
+        case, entry = self._case, self.entry
         self._side.setVisible(bool(entry))
-        if visit is None or not entry:
+        if case is None or not entry:
             self._pages.setCurrentWidget(self._nothing)
             return
-        self.reveal.setVisible(not self._model_seen)
-        self.repeat.setVisible(not visit.signature and visit.attempt(entry) is not None)
+        self.reveal.setVisible(case.blind)
+        self.repeat.setVisible(not case.visit.signature and case.visit.attempt(entry) is not None)
         if entry == COMPARISON:
             self.reference.hide()
-            blind = visit.model_copy(update={"assessment": None})
-            self.figures.show_visit(visit if self._model_seen else blind)
+            self.figures.show_case(case)
             self._pages.setCurrentWidget(self.figures)
         else:
-            self.attempt.show_test(visit, entry, self._examiner, self._model_seen)
+            self.attempt.show_test(case, case.tests[entry])
             self._pages.setCurrentWidget(self.attempt)
         self.tests.scrollTo(self.tests.currentIndex())
 
     def _reveal(self) -> None:
-        self._model_seen = True
-        self._show_entry()
-        self.revealed.emit()
+        if self._case is not None:
+            self._door.visits.reveal(self._case.visit.id)
+            self.show_case(self._door.visits.case(self._case.visit.id))
 
     def _go_on(self) -> None:
-        if self._visit is None:
+        if self._case is None:
             return
-        task, before = self.entry, self._visit
-        visit = self._visit = self._store.visits.get(before.id)
+        task, before = self.entry, self._case.visit
+        self._case = self._door.visits.case(before.id)
+        visit = self._case.visit
         later = self._entries[self._entries.index(task) + 1 :]
         following = [entry for entry in later if entry in visit.drawings()] + self.unsaved_tasks()
         self._list_tests()
@@ -148,12 +145,10 @@ class ReviewPage(QWidget):
         dialogs.ask_text(self, "Repeat this test", question, "Repeat", self._repeat)
 
     def _repeat(self, reason: str) -> None:
-        if self._visit is not None:
-            task = self.entry
-            self._store.attempts.repeat(self._visit.id, task, reason)
-            self.show_visit(
-                self._store.visits.get(self._visit.id), self._examiner, self._model_seen
-            )
+        if self._case is not None:
+            task, visit_id = self.entry, self._case.visit.id
+            self._door.sittings.repeat(visit_id, task, reason)
+            self.show_case(self._door.visits.case(visit_id))
             self.retake.emit(task)
 
 
@@ -162,6 +157,12 @@ def _identity(visit: Visit) -> tuple[int, int, bool]:
 
 
 def _title(task: str) -> str:
-    return (
-        f"Figure {phase_title(task).lower()}" if TASKS[task].kind == "rocf" else TASKS[task].title
-    )
+    phase = TASKS[task].phase
+    return f"Figure {phase.lower()}" if phase else TASKS[task].title
+
+
+def _state(test: TaskFindings) -> str:
+    unconfirmed = sum(each.verdict == "read" for each in test.faults)
+    if unconfirmed and test.score.points:
+        return f"{words.count(unconfirmed, 'fault')} to confirm"
+    return summary.score_phrases(test)[0]

@@ -8,8 +8,9 @@ from mcidesk.records.models import ClinicianScore
 from mcidesk.reports import summary
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui import theme
+from mcidesk.ui.review.checklist import Checklist
 from mcidesk.ui.review.sheet import Sheet
-from mcidesk.ui.widgets import button, column, label, row, scrolled
+from mcidesk.ui.widgets import button, column, holder, label, row, scrolled
 from mcidesk.workflow.marking import Marking
 
 
@@ -20,7 +21,8 @@ class ScorePanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._task, self._marking, self._read_only = "", Marking(), True
+        self._marking: Marking | None = None
+        self._read_only = self._blind = True
         self.sheet = Sheet(())
         self._area = scrolled(self.sheet)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -32,17 +34,24 @@ class ScorePanel(QWidget):
         footer = row((self.total, 1), self.save)
         self.setLayout(column((self._area, 1), self.state, self.reason, footer, gap=6))
 
-    def show_marking(self, task: str, marking: Marking, *, read_only: bool) -> None:
+    @property
+    def marking(self) -> Marking:
+        assert self._marking
+        return self._marking
+
+    def show_marking(self, marking: Marking, *, read_only: bool, blind: bool) -> None:
         if marking is not self._marking:
-            self.sheet = Sheet(TASKS[task].rubric)
-            self.sheet.setObjectName("scrolled")
+            self.sheet, self.checklist = Sheet(marking.test.score.rubric), Checklist(marking.test)
             self.sheet.changed.connect(self._edit)
             self.sheet.pointed_at.connect(self._point_at)
-            self._area.setWidget(self.sheet)
-            self.sheet.setAutoFillBackground(False)
+            self.checklist.ticked.connect(self._tick)
+            content = holder(column(self.checklist, (self.sheet, 1), gap=0))
+            content.setObjectName("scrolled")
+            self._area.setWidget(content)
+            content.setAutoFillBackground(False)
             self.setTabOrder(list(self.sheet.rows.values())[-1], self.reason)
             self.setTabOrder(self.reason, self.save)
-        self._task, self._marking, self._read_only = task, marking, read_only
+        self._marking, self._read_only, self._blind = marking, read_only, blind
         if self.reason.text() != marking.reason:
             self.reason.setText(marking.reason)
         self._refresh()
@@ -62,29 +71,35 @@ class ScorePanel(QWidget):
             event.ignore()
 
     def _edit(self, key: str, points: float | None) -> None:
-        self._marking.edits[key] = points
+        self.marking.edits[key] = points
+        self._refresh()
+        self.edited.emit()
+
+    def _tick(self, code: str, ticked: bool) -> None:
+        self.marking.ticks[code] = ticked
         self._refresh()
         self.edited.emit()
 
     def _reason_typed(self, text: str) -> None:
-        self._marking.reason = text
+        self.marking.reason = text
 
     def _point_at(self, index: int) -> None:
         self._area.ensureWidgetVisible(list(self.sheet.rows.values())[index], 0, 0)
         self.pointed_at.emit(index)
 
     def _refresh(self) -> None:
-        marking, editable = self._marking, not self._read_only
-        points = marking.points if editable else marking.saved.points if marking.saved else {}
-        self.sheet.show_points(points, marking.suggested, self._read_only)
-        counted = [i.key for i in TASKS[self._task].rubric if i.in_total and i.choices]
-        left = sum(key not in points for key in counted)
-        total = f"{sum(points.get(key, 0) for key in counted):g} / {summary.maximum(self._task):g}"
-        self.total.setText("" if not counted else f"{left} to score" if left else f"Total {total}")
+        marking, test, editable = self.marking, self.marking.test, not self._read_only
+        score = marking.score if editable else test.score
+        points, left = score.points, list(score.counted.values()).count(None)
+        self.sheet.show_points(points, test.suggested, self._read_only)
+        ticked = marking.faults if editable else {*((marking.saved and marking.saved.faults) or ())}
+        self.checklist.show_faults(test, ticked, read_only=self._read_only, blind=self._blind)
+        if score.total is None:
+            self.total.setText(f"{left} to score" if left else "")
+        else:
+            self.total.setText(f"Total {score.total:g} / {score.maximum:g}")
         changed = editable and marking.differs_from_saved
-        overridden = any(
-            points.get(key, value) != value for key, value in marking.suggested.items()
-        )
+        overridden = any(points.get(key, value) != value for key, value in test.suggested.items())
         self.reason.setVisible(changed and (marking.needs_reason or overridden))
         self.reason.setPlaceholderText(
             "Reason for the change" if marking.needs_reason else "Why you differ (optional)"
@@ -94,9 +109,11 @@ class ScorePanel(QWidget):
         theme.restyle(self.save, kind="primary" if changed else "secondary")
         if marking.saved and not changed:
             self._say(signed_off(marking.saved))
-        elif editable and not marking.saved and marking.suggested:
-            lenient = " They tend to be lenient." if TASKS[self._task].kind == "rocf" else ""
-            self._say(f"Pre-filled suggestions count only once you confirm them.{lenient}")
+        elif editable and any(each.verdict == "read" for each in test.faults):
+            self._say("Untick any fault that is not there. Nothing counts until you confirm it.")
+        elif editable and not marking.saved and test.suggested:
+            caution = TASKS[test.task].suggestion_caution
+            self._say(f"Pre-filled suggestions count only once you confirm them. {caution}".strip())
         else:
             self._say("Tap the points or type them; Enter confirms." if editable else "Not scored.")
 

@@ -7,16 +7,13 @@ from PySide6.QtCore import QRegularExpression, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QRegularExpressionValidator
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
+from mcidesk.reports.summary import points_text
 from mcidesk.tasks.spec import RubricItem
 from mcidesk.ui import theme
 from mcidesk.ui.widgets import STRETCH, Choice, column, label, row
 
 _HALF_KEYS = (".", ",", "5", "½")
 _MOST_CHOICES_BESIDE_A_LABEL = 4
-
-
-def points_text(points: float) -> str:
-    return "½" if points == 0.5 else f"{points:g}"
 
 
 class ItemRow(QFrame):
@@ -92,7 +89,7 @@ class ItemRow(QFrame):
         return self.choice
 
     def _free_number(self) -> QWidget:
-        pattern = r"[0-9]{1,4}([.,][0-9]?)?" if self.item.key.endswith("_s") else "[0-9]{1,3}"
+        pattern = r"[0-9]{1,4}([.,][0-9]?)?" if self.item.unit == "seconds" else "[0-9]{1,3}"
         self.number.setValidator(QRegularExpressionValidator(QRegularExpression(pattern), self))
         self.number.setFixedWidth(96)
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)

@@ -1,10 +1,11 @@
 """One attempt's ink, with the controls for replay, colour, marks and overlays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from PySide6.QtWidgets import QComboBox, QPushButton
 
 from mcidesk.records.models import Attempt
+from mcidesk.reports.faults import marks_key
 from mcidesk.scoring.results import Overlay
 from mcidesk.scoring.wording import OVERLAY_LEGENDS
 from mcidesk.tasks.spec import Mark
@@ -16,7 +17,6 @@ from mcidesk.ui.scrubber import Scrubber
 from mcidesk.ui.widgets import STRETCH, Card, add, button, column, combo, holder, label, row
 
 _PLAIN, _NO_OVERLAY = "Plain ink", "No overlay"
-_MARKS_KEY = "Marks: broad green was found, dashed orange is a fault, dotted blue is a guide."
 
 
 class Viewer(Card):
@@ -27,12 +27,14 @@ class Viewer(Card):
         self.marks, self.page = self._switch("Marks"), self._switch("Whole page")
         self.scan = self._switch("Scan")
         self._scan_png: bytes | None = None
+        self._set_aside = False
+        self.marks.setChecked(True)
         self.opacity = Scrubber("Overlay opacity")
         self.opacity.setRange(0, 100)
         self.opacity.setSingleStep(5)
         self.opacity.setValue(70)
         self.ink_legend, self.overlay_legend = Legend(), Legend()
-        self.meaning, self._marks_key = label(role="caption"), label(_MARKS_KEY, "caption")
+        self.meaning, self._marks_key = label(role="caption"), label(role="caption")
         self._no_replay = label("Traced from paper, so the order of strokes is unknown.", "caption")
         self._shadings: dict[str, shading.Shading | None] = {}
         self._overlays: Mapping[str, Overlay] = {}
@@ -53,9 +55,12 @@ class Viewer(Card):
         self.scan.toggled.connect(self._show_scan)
         self.page.toggled.connect(self.ink.show_whole_page)
 
-    def show_attempt(self, attempt: Attempt, turned_deg: int, scan_png: bytes | None) -> None:
+    def show_attempt(
+        self, attempt: Attempt, turned_deg: float, ignored: Collection[int], scan_png: bytes | None
+    ) -> None:
         ink = attempt.ink
-        self.ink.show_drawing(attempt.drawing, turned_deg)
+        self.ink.show_drawing(attempt.drawing, turned_deg, ignored)
+        self._set_aside = bool(ignored)
         self._scan_png = scan_png
         self.scan.setVisible(scan_png is not None)
         self._show_scan()
@@ -72,10 +77,14 @@ class Viewer(Card):
         self.offer_marks(())
         self.offer_overlays({})
 
-    def offer_overlays(self, overlays: Mapping[str, Overlay]) -> None:
-        """By title. The first is shown, unless the user has chosen otherwise."""
+    def offer_overlays(self, overlays: Mapping[str, Overlay], *, shown: bool = True) -> None:
+        """By title. The first is `shown` or none is, unless the user has chosen otherwise."""
         self._overlays = overlays
-        _fill(self.overlay, [*overlays, _NO_OVERLAY], self._wanted_overlay)
+        _fill(
+            self.overlay,
+            [*overlays, _NO_OVERLAY],
+            self._wanted_overlay or ("" if shown else _NO_OVERLAY),
+        )
         self._show_overlay()
 
     def offer_marks(self, marks: Sequence[Mark]) -> None:
@@ -120,7 +129,8 @@ class Viewer(Card):
 
     def _show_marks(self) -> None:
         self.ink.show_marks(self._marks if self.marks.isChecked() else ())
-        self._marks_key.setVisible(bool(self.ink.marks))
+        self._marks_key.setText(marks_key(self.ink.marks, self._set_aside))
+        self._marks_key.setVisible(bool(self._marks_key.text()))
 
 
 def _fill(choice: QComboBox, titles: list[str], wanted: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from mcidesk.records.models import Visit
+from mcidesk.findings.values import Case
 from mcidesk.ui import theme
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.importing.page import ImportPage
@@ -19,5 +19,5 @@ class ImportStep(Step):
         self.importer.finished.connect(lambda: self.go(""))
         self.body.addLayout(column(self.importer, margin=theme.GAP_PX))
 
-    def show_visit(self, visit: Visit) -> None:
-        self.importer.show_visit(visit)
+    def show_case(self, case: Case) -> None:
+        self.importer.show_visit(case.visit)

@@ -1,11 +1,13 @@
 """One visit, under a header that names the patient and leads through the steps."""
 
+from contextlib import suppress
 from functools import partial
 
+from mcidesk.errors import Refusal
+from mcidesk.findings.values import Case
 from mcidesk.records.models import Visit
-from mcidesk.reports.summary import date_text
+from mcidesk.reports.summary import date_text, status_text
 from mcidesk.ui import theme, words
-from mcidesk.ui.assessor import needs_assessing
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.page import Header, Page
 from mcidesk.ui.visit.result_step import ResultStep
@@ -13,17 +15,18 @@ from mcidesk.ui.visit.score_step import ScoreStep
 from mcidesk.ui.visit.sign_step import SignStep
 from mcidesk.ui.visit.step import Step
 from mcidesk.ui.visit.tests_step import TestsStep
-from mcidesk.ui.widgets import Choice, column, combo, holder, pill
-from mcidesk.workflow.marking import Markings, drop_outdated, unconfirmed_text
+from mcidesk.ui.widgets import Banner, Choice, column, combo, holder, pill
+from mcidesk.workflow.drafts import Drafts
 
 _TABS = {"tests": "Tests", "score": "Score", "result": "Result", "sign": "Sign", "report": "Report"}
+_SHOWING_RESULTS = ("result", "sign", "report")
 
 
 class VisitPage(Page):
-    def __init__(self, desk: Desk, visit_id: int, markings: Markings) -> None:
+    def __init__(self, desk: Desk, visit_id: int, drafts: Drafts) -> None:
         super().__init__(desk)
-        self._markings = markings
-        self.visit: Visit = self.store.visits.view(visit_id)
+        self._drafts = drafts
+        self.case: Case = self.door.visits.view(visit_id)
         self.step: Step | None = None
         self._steps: dict[str, Step] = {}
         self._version: int | None = None
@@ -36,26 +39,34 @@ class VisitPage(Page):
         self._state = pill("")
         back = partial(desk.go, "patient", self.visit.patient.id)
         self._header = Header("", self.tabs, self.versions, self._state, back=back)
-        self._body = column(gap=0)
+        self._superseded = Banner()
+        self._body = column(self._superseded, gap=0)
         self.frame(self._header, holder(self._body))
         desk.assessor.assessed.connect(self._assessed)
         desk.assessor.changed.connect(self._assess)
 
+    @property
+    def visit(self) -> Visit:
+        return self.case.visit
+
     def open(self, tab: str) -> None:
         self.save()
-        self.visit = visit = self.store.visits.get(self.visit.id, self._version)
-        if self._version is None:
-            drop_outdated(self._markings, visit)
-        self._assess()
+        read = partial(self.door.visits.case, self.visit.id, self._version)
+        self.case = read(results=tab in _SHOWING_RESULTS)
         self.tab = tab or self._most_useful_tab()
-        if self.tab == "import" and visit.signature:
+        if self.tab in _SHOWING_RESULTS and self.case.blind:
+            self.case = read(results=True)
+        if self.tab == "import" and self.visit.signature:
             self.tab = "tests"
+        if self._version is None:
+            self._drafts.drop_outdated(self.visit)
+        self._assess()
         self._show_header()
         if self.tab not in self._steps:
             self._steps[self.tab] = self._make_step()
             self._steps[self.tab].hide()
-            self._body.addWidget(self._steps[self.tab])
-        self._steps[self.tab].show_visit(visit)
+            self._body.addWidget(self._steps[self.tab], 1)
+        self._steps[self.tab].show_case(self.case)
         before, self.step = self.step, self._steps[self.tab]
         if self.step is not before:
             if not any(each.hasFocus() for each in self.tabs.buttons.values()):
@@ -65,14 +76,13 @@ class VisitPage(Page):
             self.step.show()
 
     def save(self) -> None:
-        if self.step:
-            self.step.save()
+        with suppress(Refusal):  # the text stays in the drafts, and `unsaved` tells of it
+            self._drafts.save_typed(self.door.visits, self.visit.id)
 
     def unsaved(self) -> str:
-        loss = unconfirmed_text(self._markings)
-        if loss and self.visit.id not in self.store.visits.ids(self.visit.patient.id):
-            return ""  # the visit has just been deleted
-        return loss
+        self.save()
+        loss = self._drafts.loss
+        return loss if loss and self.door.visits.exists(self.visit) else ""
 
     def _go(self, tab: str) -> None:
         self._version = None
@@ -88,9 +98,9 @@ class VisitPage(Page):
 
             return ImportStep(self.desk, self.open)
         if self.tab == "sign":
-            return SignStep(self.desk, self._go, self.unsaved)
+            return SignStep(self.desk, self._go, self._drafts)
         if self.tab == "score":
-            return ScoreStep(self.desk, self.open, self._markings)
+            return ScoreStep(self.desk, self.open, self._drafts)
         kind = {"tests": TestsStep, "result": ResultStep}[self.tab]
         return kind(self.desk, self.open)
 
@@ -107,23 +117,26 @@ class VisitPage(Page):
         details = [words.identifiers(visit.patient), f"visit of {date_text(visit.started_at)}"]
         self._header.detail.setText(" · ".join(filter(None, details)))
         self.tabs.set_value("tests" if self.tab == "import" else self.tab)
-        newest = self.store.visits.get(visit.id, strokes=False).version
+        newest = self.case.superseded_by or visit.version
         self.versions.clear()
         for version in range(newest, 0, -1):
             self.versions.addItem(f"Version {version}", None if version == newest else version)
         self.versions.setCurrentIndex(newest - visit.version)
         self.versions.setVisible(newest > 1)
         text, tone = words.state(visit) if visit.version == newest else ("Superseded", "danger")
+        self._superseded.say(status_text(self.case) if self.case.superseded_by else "", "danger")
         self._state.setText(text)
         theme.restyle(self._state, tone=tone)
 
     def _version_chosen(self) -> None:
         self._version = self.versions.currentData()
-        self.store.visits.view(self.visit.id, self._version)
+        self.door.visits.view(self.visit.id, self._version)
         self.open(self.tab)
 
     def _assess(self) -> None:
-        if needs_assessing(self.visit):
+        if not (self.visit.signature or self.door.locked) and self.door.visits.needs_assessing(
+            self.visit.id
+        ):
             self.desk.assessor.assess(self.visit)
 
     def _assessed(self, visit_id: int) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QCheckBox
 
 from mcidesk.errors import Refusal
-from mcidesk.records.models import Visit
+from mcidesk.findings.values import Case
 from mcidesk.ui import background, dialogs, theme
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.printing import choose_printer
@@ -28,8 +28,6 @@ from mcidesk.ui.widgets import (
     row,
     scrolled,
 )
-from mcidesk.workflow import blinding
-from mcidesk.workflow.exports import Exports
 
 _SHEET_PX = 780
 _SIDE_PX = 300
@@ -38,8 +36,7 @@ _SIDE_PX = 300
 class ReportStep(Step):
     def __init__(self, desk: Desk, go: Callable[[str], object]) -> None:
         super().__init__(desk, go)
-        self._exports = Exports(self.store)
-        self._pdf = b""
+        self._exports = self.door.exports
         self._rendering = background.Latest(self)
         self._sheets = column(gap=16, margin=theme.MARGIN_PX)
         self._draft = Banner()
@@ -65,43 +62,43 @@ class ReportStep(Step):
         side.setFixedWidth(_SIDE_PX)
         self.body.addLayout(row((scrolled(self._sheets), 1), side))
 
-    def show_visit(self, visit: Visit) -> None:
-        self._visit = visit
-        if visit.assessment:
-            blinding.mark_seen(self.store, visit)
-        if self.store.visits.get(visit.id, strokes=False).version > visit.version:
-            self._draft.say("Superseded: the visit was amended after this version.", "danger")
-        else:
-            self._draft.say("" if visit.signature else "Not signed: this is a draft.", "warning")
+    def show_case(self, case: Case) -> None:
+        self._visit = case.visit
+        self._draft.say("" if case.visit.signature else "Not signed: this is a draft.", "warning")
         self._render()
 
     def _print_on(self, printer: QPrinter) -> None:
-        self._exports.printed(self._visit)
-        print_pdf(self._pdf, printer)
-        self.desk.notify("The report was sent to the printer")
+        work = partial(
+            self._exports.print_report,
+            self._visit.id,
+            partial(print_pdf, printer=printer),
+            version=self._visit.version,
+            deidentified=self.deidentified.isChecked(),
+        )
+        sent = "The report was sent to the printer"
+        dialogs.wait_for(self, "Printing", work, lambda _: self.desk.notify(sent))
 
     def _render(self) -> None:
         visit, deidentified = self._visit, self.deidentified.isChecked()
         width_px = round(_SHEET_PX * self.devicePixelRatioF())
 
-        def render() -> tuple[bytes, list[QImage]]:
-            pdf = self._exports.report(visit, deidentified=deidentified)
-            return pdf, list(page_pictures(pdf, width_px))
+        def render() -> list[QImage]:
+            pdf = self._exports.report(visit.id, version=visit.version, deidentified=deidentified)
+            return list(page_pictures(pdf, width_px))
 
         self._show_instead("Preparing the report")
-        self._rendering.run(render, lambda made: self._show(*made), self._refused)
+        self._rendering.run(render, self._show, self._refused)
 
     def _refused(self, refusal: Refusal) -> None:
         self._show_instead("The report cannot be made", dialogs.sentence(refusal))
 
     def _show_instead(self, title: str, text: str = "") -> None:
-        self._show(b"", [])
+        self._show([])
         self._sheets.addWidget(EmptyState(title, text))
 
-    def _show(self, pdf: bytes, pages: list[QImage]) -> None:
-        self._pdf = pdf
-        self._save.setEnabled(bool(pdf))
-        self._print.setEnabled(bool(pdf))
+    def _show(self, pages: list[QImage]) -> None:
+        self._save.setEnabled(bool(pages))
+        self._print.setEnabled(bool(pages))
         clear(self._sheets)
         for number, page in enumerate(pages, start=1):
             sheet = Sheet(page, _SHEET_PX, f"Page {number} of {len(pages)}")
@@ -114,22 +111,17 @@ class ReportStep(Step):
         return f"mcidesk-{visit.started_at:%Y-%m-%d}-visit-{visit.id}{version}{suffix}"
 
     def _choose_pdf(self) -> None:
-        visit, pdf, deidentified = self._visit, self._pdf, self.deidentified.isChecked()
+        deidentified = self.deidentified.isChecked()
+        save = partial(self._exports.save_report, deidentified=deidentified)
+        self._export("Save the report", ".pdf", save, "mcidesk-deidentified.pdf" * deidentified)
 
-        def save(path: Path) -> None:
-            self._exports.save_report(visit, pdf, path, overwrite=True, deidentified=deidentified)
-            self.desk.notify(f"Saved {path}")
-
-        name = "mcidesk-deidentified.pdf" if deidentified else self._file_name(".pdf")
-        dialogs.choose_destination(self, "Save the report", name, save)
-
-    def _export(self, title: str, suffix: str, write: Callable[..., None]) -> None:
+    def _export(self, title: str, suffix: str, write: Callable[..., None], name: str = "") -> None:
         def export(path: Path) -> None:
-            work = partial(write, self._visit, path, overwrite=True)
+            work = partial(write, self._visit.id, path, version=self._visit.version, overwrite=True)
             dialogs.wait_for(self, title, work, lambda _: self.desk.notify(f"Saved {path}"))
 
-        dialogs.choose_destination(self, title, self._file_name(suffix), export)
+        dialogs.choose_destination(self, title, name or self._file_name(suffix), export)
 
     def _copy_note(self) -> None:
-        self.desk.copy(self._exports.note(self._visit))
+        self.desk.copy(self._exports.note(self._visit.id, version=self._visit.version))
         self.desk.notify("The note is on the clipboard")

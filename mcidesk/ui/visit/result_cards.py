@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from mcidesk.records.models import Visit
-from mcidesk.reports import summary
+from mcidesk.findings.values import Case, TaskFindings
+from mcidesk.reports import faults, summary
 from mcidesk.scoring import wording
 from mcidesk.scoring.colours import BAND_COLOURS
 from mcidesk.scoring.results import Assessment, Finding, Overlay, RocfScore, Screening
-from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.catalog import SCREEN, TASKS
 from mcidesk.ui import dialogs, theme
 from mcidesk.ui.review.ink_view import InkView
 from mcidesk.ui.review.legend import Legend
@@ -16,6 +16,7 @@ from mcidesk.ui.widgets import (
     STRETCH,
     Card,
     Choice,
+    EmptyState,
     Item,
     column,
     facts,
@@ -26,6 +27,7 @@ from mcidesk.ui.widgets import (
 )
 
 _DRAWING_PX = 176
+_FAULTS = "faults"
 _FULL_LOG_ODDS = 1.5
 """The contribution bars' scale, unless one is longer, so that a slight effect looks slight."""
 
@@ -47,31 +49,33 @@ def verdict(screening: Screening) -> Card:
 
 
 def no_verdict(assessment: Assessment) -> Card:
-    if any(TASKS[task].kind != "rocf" for task in assessment.declined):
+    if assessment.declined.keys() & set(SCREEN):
         text = "The model could use none of the drawings that it reads."
     else:
         text = "It needs a clock, a cube or a short trail, and a screening model in use."
     return Card("No screening estimate", label(text, "muted"), STRETCH)
 
 
-def cautions(screening: Screening) -> Card:
-    caveats = (label(line) for line in wording.caveats(screening))
+def cautions(case: Case, screening: Screening) -> Card:
+    caveats = (label(line) for line in summary.caveats(case))
     card = Card("Bear in mind", *caveats, STRETCH, label(provenance(screening), "caption"))
     card.body.setSpacing(6)
     return card
 
 
 class Evidence(QWidget):
-    """The drawings behind the estimate, under the chosen overlay."""
+    """The drawings behind the estimate, with their faults or the chosen overlay."""
 
-    def __init__(self, visit: Visit, assessment: Assessment, screening: Screening) -> None:
+    def __init__(self, case: Case, screening: Screening) -> None:
         super().__init__()
-        self._screening = screening
+        self._case, self._screening = case, screening
         self.views: dict[str, InkView] = {}
         tasks = [task for task in TASKS if task in screening.weights or task in screening.missing]
-        cards = [self._card(visit, assessment, task) for task in tasks]
+        cards = [self._card(task) for task in tasks]
         kinds = [overlay.kind for each in screening.overlays.values() for overlay in each]
-        options = {kind: wording.OVERLAY_TITLES[kind] for kind in kinds} | {"": "Ink only"}
+        faulty = any(case.tests[task].standing_faults for task in self.views)
+        options = {_FAULTS: "Faults"} if faulty else {}
+        options |= {kind: wording.OVERLAY_TITLES[kind] for kind in kinds} | {"": "Ink only"}
         self.overlay = Choice(options, next(iter(options)))
         self.overlay.chosen.connect(self._show_overlay)
         self._legend = Legend()
@@ -81,13 +85,18 @@ class Evidence(QWidget):
         self.setLayout(column((tiles(cards, 3), 1), key))
         self._show_overlay(self.overlay.value())
 
-    def _card(self, visit: Visit, assessment: Assessment, task: str) -> Card:
-        screening = self._screening
+    def _card(self, task: str) -> Card:
+        case, screening = self._case, self._screening
         if task not in screening.weights:
-            reason = assessment.declined.get(task) or summary.score_text(visit, task)
+            reason = case.assessment.declined.get(task) or _absence(case, task)
             top = row((label(TASKS[task].title, "heading"), 1), pill("Not used", "warning"))
             return Card("", top, label(dialogs.sentence(reason), "muted"), STRETCH, margin=14)
-        self.views[task] = _ink(visit, task)
+        picture: QWidget
+        if task in screening.failed:
+            why = summary.failure_text(case.tests[task]).capitalize()
+            picture = EmptyState(why, "This counted as evidence of impairment.")
+        else:
+            picture = self.views[task] = _ink(case, task)
         weight = screening.weights[task]
         figures: list[tuple[str, Bar, str]] = [
             ("Weight", Bar(weight, theme.MUTED), f"{weight:.0%}")
@@ -107,39 +116,52 @@ class Evidence(QWidget):
             grid.addWidget(label(title, "muted", wrap=False), line, 0)
             grid.addWidget(bar, line, 1)
             grid.addWidget(label(text, wrap=False), line, 2)
-        return _drawing_card(visit, task, self.views[task], grid)
+        return _drawing_card(case, task, picture, *_faults(case.tests[task]), grid)
 
     def _show_overlay(self, kind: str) -> None:
+        tests = self._case.tests
         for task, view in self.views.items():
             overlays = self._screening.overlays.get(task, ())
             view.show_overlay(next((each for each in overlays if each.kind == kind), None))
-        self._legend.show_overlay(kind or None)
-        units = "Effects are in log-odds." if self._screening.contributions else ""
-        self._meaning.setText(f"{wording.OVERLAY_LEGENDS.get(kind, '')} {units}".strip())
+            view.show_marks(list(faults.fault_marks(tests[task])) if kind == _FAULTS else ())
+        self._legend.show_overlay(kind if kind in wording.OVERLAY_LEGENDS else None)
+        marks = [mark for view in self.views.values() for mark in view.marks]
+        meanings = [
+            wording.OVERLAY_LEGENDS.get(kind, ""),
+            faults.marks_key(marks, any(tests[task].ignored for task in self.views)),
+            "Effects are in log-odds." if self._screening.contributions else "",
+        ]
+        self._meaning.setText(" ".join(filter(None, meanings)))
 
 
-def figure(visit: Visit, task: str, score: RocfScore) -> Card:
+def faulty(case: Case, task: str) -> Card:
+    """A drawing with faults that is no part of the estimate."""
+    view = _ink(case, task)
+    view.show_marks(list(faults.fault_marks(case.tests[task])))
+    return _drawing_card(case, task, view, *_faults(case.tests[task]))
+
+
+def figure(case: Case, task: str, score: RocfScore) -> Card:
+    test = case.tests[task]
     shown = {
         "Model's total": summary.rocf_estimate_text(score),
-        "Clinician's": summary.score_text(visit, task),
+        "Clinician's": summary.score_text(test),
     }
-    if kept := summary.retention(visit, task):
-        shown["Retained"] = summary.retention_text(kept)
-    if (attempt := visit.attempt(task)) and attempt.delay_s is not None:
-        shown["Delay"] = summary.duration_text(attempt.delay_s)
-    title = label(TASKS[task].title, "heading")
-    view = _ink(visit, task, turned_deg=score.turned_deg)
-    return Card("", title, view, facts(shown, gap=2), STRETCH, margin=14)
+    shown |= summary.derived_texts(test)
+    if test.delay_s is not None:
+        shown["Delay"] = summary.duration_text(test.delay_s)
+    title, view = label(TASKS[task].title, "heading"), _ink(case, task)
+    return Card("", title, view, facts(shown, gap=2), *_faults(test), STRETCH, margin=14)
 
 
-def finding(visit: Visit, task: str, found: Finding) -> Card:
+def finding(case: Case, task: str, found: Finding) -> Card:
     lines: list[Item] = [
         label(f"{found.label}: {found.text}", "strong"),
         label(f"Estimated by the model “{found.model.name}”.", "caption"),
     ]
     if found.overlay:
         lines.append(label(wording.OVERLAY_LEGENDS[found.overlay.kind], "caption"))
-    return _drawing_card(visit, task, _ink(visit, task, found.overlay), *lines)
+    return _drawing_card(case, task, _ink(case, task, found.overlay), *lines)
 
 
 def results(assessment: Assessment) -> list[Screening | RocfScore | Finding]:
@@ -169,18 +191,29 @@ def small_print(assessment: Assessment) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def _ink(visit: Visit, task: str, overlay: Overlay | None = None, turned_deg: int = 0) -> InkView:
-    view = InkView()
+def _absence(case: Case, task: str) -> str:
+    return summary.score_text(case.tests[task]) if task in case.tests else "Not given"
+
+
+def _faults(test: TaskFindings) -> list[Item]:
+    lines = []
+    for line in faults.fault_lines(test):
+        number = label(f"({line.number})", "error", wrap=False)
+        verdict = label(faults.VERDICTS[line.verdict], "caption", wrap=False)
+        lines.append(row(number, (label(line.words, "strong"), 1), verdict, gap=6))
+    return [column(*lines, gap=2)] if lines else []
+
+
+def _ink(case: Case, task: str, overlay: Overlay | None = None) -> InkView:
+    view = InkView.of(case, task)
     view.setMinimumHeight(_DRAWING_PX)
-    view.setAccessibleName(TASKS[task].title)
-    view.show_drawing(visit.drawings()[task], turned_deg)
     view.show_overlay(overlay)
     return view
 
 
-def _drawing_card(visit: Visit, task: str, view: InkView, *below: Item) -> Card:
+def _drawing_card(case: Case, task: str, view: QWidget, *below: Item) -> Card:
     title = label(TASKS[task].title, "heading", wrap=False)
-    score = label(summary.score_text(visit, task), "caption", wrap=False)
+    score = label(summary.score_text(case.tests[task]), "caption", wrap=False)
     card = Card("", row(title, STRETCH, score), (view, 1), *below, margin=14)
     card.body.setSpacing(6)
     return card

@@ -1,24 +1,23 @@
 """What the models say about a visit."""
 
+from mcidesk.findings.values import Case
 from mcidesk.records.models import Visit
 from mcidesk.reports import summary
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import Assessment
-from mcidesk.ui.assessor import needs_assessing
 from mcidesk.ui.model_status import ModelStatus
 from mcidesk.ui.page import footer
 from mcidesk.ui.visit import result_cards
 from mcidesk.ui.visit.step import Step
 from mcidesk.ui.widgets import STRETCH, Banner, EmptyState, Item, button, label, row, tiles
-from mcidesk.workflow import blinding
 
 
 class ResultStep(Step):
-    def show_visit(self, visit: Visit) -> None:
+    def show_case(self, case: Case) -> None:
+        visit = case.visit
         if visit.assessment:
-            blinding.mark_seen(self.store, visit)
-            self._show_result(visit, visit.assessment)
-        elif needs_assessing(visit):
+            self._show_result(case)
+        elif self.door.visits.needs_assessing(visit.id):
             self._show_wait()
         elif visit.drawings():
             text = "The models were not ready then. To score it, amend the visit under Sign."
@@ -35,21 +34,27 @@ class ResultStep(Step):
         )
         self.fill(status, (waiting, 1))
 
-    def _show_result(self, visit: Visit, assessment: Assessment) -> None:
-        screening = assessment.screening
+    def _show_result(self, case: Case) -> None:
+        visit, assessment, screening = case.visit, case.assessment, case.screening
         items = self._notices(visit, assessment)
         if screening:
-            cautions = result_cards.cautions(screening)
+            cautions = result_cards.cautions(case, screening)
             items.append(row((result_cards.verdict(screening), 3), (cautions, 2)))
         elif not assessment.rocf:
             items.append(result_cards.no_verdict(assessment))
-        if limits := summary.validity_limits(visit):
+        if limits := summary.limit_texts(case.findings.limits):
             items.append(Banner(" ".join(limits), "warning"))
         if screening:
-            items.append((result_cards.Evidence(visit, assessment, screening), 1))
-        cards = [result_cards.figure(visit, task, each) for task, each in assessment.rocf.items()]
+            items.append((result_cards.Evidence(case, screening), 1))
+        shown = {*(screening.weights if screening else ()), *assessment.rocf}
+        cards = [
+            result_cards.faulty(case, task)
+            for task, test in case.tests.items()
+            if test.standing_faults and task not in shown
+        ]
+        cards += [result_cards.figure(case, task, each) for task, each in assessment.rocf.items()]
         for task, found in assessment.findings.items():
-            cards += [result_cards.finding(visit, task, each) for each in found]
+            cards += [result_cards.finding(case, task, each) for each in found]
         if cards:
             items.append(tiles(cards, 3))
         items += [label(line, "caption") for line in result_cards.small_print(assessment)]

@@ -1,17 +1,17 @@
 """The last look, the note, and the signature that freezes a visit."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 
 from mcidesk.errors import Refusal
-from mcidesk.records.models import Visit
-from mcidesk.reports import summary
+from mcidesk.findings.values import Case
+from mcidesk.reports import note, summary, trends
 from mcidesk.scoring import wording
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui import dialogs, theme, words
-from mcidesk.ui.assessor import needs_assessing
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.visit.step import Step
 from mcidesk.ui.widgets import (
@@ -31,146 +31,150 @@ from mcidesk.ui.widgets import (
     rule,
     scrolled,
 )
-from mcidesk.workflow import blinding
+from mcidesk.workflow.drafts import Drafts, Typed
+from mcidesk.workflow.visits import Gaps
 
 _NOTE_SAVE_MS = 1500
+_KEPT = "The note is kept here, through a lock too, and is saved as soon as it can be."
 _MOCA_TOTALS = {n: "Not given" if n is None else f"{n} / 30" for n in (None, *range(30, -1, -1))}
 
 
 class SignStep(Step):
-    def __init__(self, desk: Desk, go: Callable[[str], object], unsaved: Callable[[], str]) -> None:
+    def __init__(self, desk: Desk, go: Callable[[str], object], drafts: Drafts) -> None:
         super().__init__(desk, go)
-        self._unsaved = unsaved
-        self._visit: Visit | None = None
+        self._drafts = drafts
         self.moca = combo(_MOCA_TOTALS)
-        self.moca.activated.connect(self.save)
+        self.moca.activated.connect(self._typed)
         self.note = QPlainTextEdit(tabChangesFocus=True)
         self.note.setMinimumHeight(90)
         self.note.setAccessibleName("Note")
         self._note_saver = QTimer(self, singleShot=True, interval=_NOTE_SAVE_MS)
-        self._note_saver.timeout.connect(self.save)
-        self.note.textChanged.connect(self._note_saver.start)
+        self._note_saver.timeout.connect(self._save)
+        self.note.textChanged.connect(self._typed)
+        self._not_saved = Banner()
         self._summary, self._signing = column(), column()
         entries = Card(
             "",
             field("MoCA total, if one was given separately", self.moca),
             (column(label("Note for the report", "strong"), (self.note, 1), gap=4), 1),
+            self._not_saved,
         )
         right = column((entries, 1), Card("", self._signing))
         layout = row((Card("", self._summary), 1), (right, 1), margin=theme.MARGIN_PX)
         self.body.addWidget(scrolled(layout))
 
-    def show_visit(self, visit: Visit) -> None:
-        self._visit = visit
-        if self.note.toPlainText() != visit.note:
-            self.note.setPlainText(visit.note)
-        self._note_saver.stop()
-        self.moca.setCurrentIndex(list(_MOCA_TOTALS).index(visit.moca_total))
+    def show_case(self, case: Case) -> None:
+        self._case, visit = case, case.visit
+        unsaved = None if visit.signature else self._drafts.typed
+        typed = unsaved or Typed(visit.note, visit.moca_total)
+        if self.note.toPlainText() != typed.note:
+            with QSignalBlocker(self.note):
+                self.note.setPlainText(typed.note)
+        self.moca.setCurrentIndex(list(_MOCA_TOTALS).index(typed.moca_total))
         self.moca.setEnabled(not visit.signature)
         self.note.setReadOnly(bool(visit.signature))
+        self._save()
         clear(self._summary)
-        add(self._summary, *self._overview(visit), STRETCH)
+        add(self._summary, *_overview(case), STRETCH)
         clear(self._signing)
-        add(self._signing, *(self._signed(visit) if visit.signature else self._unsigned(visit)))
+        add(self._signing, *(self._signed(case) if visit.signature else self._unsigned(case)))
 
-    def save(self) -> None:
-        self._note_saver.stop()
-        visit = self._visit
-        if visit is None or visit.signature:
-            return
-        note, total = self.note.toPlainText(), self.moca.currentData()
-        if (note, total) != (visit.note, visit.moca_total):
-            self.store.visits.edit(visit.id, note=note, moca_total=total)
-            self._visit = visit.model_copy(update={"note": note, "moca_total": total})
+    def _typed(self) -> None:
+        self._drafts.typed = Typed(self.note.toPlainText(), self.moca.currentData())
+        self._note_saver.start()
 
-    def _overview(self, visit: Visit) -> list[Item]:
-        shown = {}
-        if visit.assessment and (screening := visit.assessment.screening):
-            blinding.mark_seen(self.store, visit)
-            band = wording.BAND_TITLES[screening.band]
-            shown["Screening"] = f"{band}: {wording.estimate(screening)}"
-        for task in summary.scored_tasks(visit):
-            shown[TASKS[task].title] = summary.score_text(visit, task)
-        shown |= {each.label: each.text for each in summary.trail_contrasts(visit)}
-        items: list[Item] = [label("Summary", "heading"), facts(shown)]
-        if limits := summary.validity_limits(visit):
-            items += [rule(), label("Limits on validity", "strong")]
-            items.append(column(*(label(limit, "muted") for limit in limits), gap=4))
-        return items
+    def _save(self) -> None:
+        try:
+            self._drafts.save_typed(self.door.visits, self._case.visit.id)
+        except Refusal as refusal:
+            self._not_saved.say(f"{dialogs.sentence(refusal)} {_KEPT}", "danger")
+            self._note_saver.start()
+        else:
+            self._not_saved.say("")
 
-    def _unsigned(self, visit: Visit) -> list[Item]:
-        items: list[Item] = []
-        if visit.amendment_reason:
-            items.append(label(f"Amendment: {visit.amendment_reason}", "strong"))
+    def _unsigned(self, case: Case) -> list[Item]:
+        reason = case.visit.amendment_reason
+        items: list[Item] = [label(f"Amendment: {reason}", "strong")] if reason else []
+        if not self.door.may("sign"):
+            return [*items, label("This visit is waiting for a clinician to sign it.", "muted")]
         text = "Signing freezes the visit with its results. Any later change is a new version."
         sign = button("Sign the visit…", self._ask_to_sign, "primary")
         return [*items, row((label(text, "muted"), 1), sign)]
 
-    def _signed(self, visit: Visit) -> list[Item]:
+    def _signed(self, case: Case) -> list[Item]:
+        visit = case.visit
         assert visit.signature
         lines = [label(f"Signed by {visit.signature.by}", "heading")]
         lines.append(label(f"{words.moment(visit.signature.at)}, version {visit.version}", "muted"))
         if visit.amendment_reason:
             lines.append(label(f"Amendment: {visit.amendment_reason}", "muted"))
-        if self.store.visits.get(visit.id, strokes=False).version > visit.version:
+        if case.superseded_by:
             actions = [button("Go to the newest version", lambda: self.go("sign"))]
         else:
-            report = button("Report", lambda: self.go("report"), "primary")
-            actions = [button("Amend…", self._ask_to_amend), report]
+            actions = [button("Amend…", self._ask_to_amend)] if self.door.may("sign") else []
+            actions.append(button("Report", lambda: self.go("report"), "primary"))
         return [row((column(*lines, gap=0), 1), *actions)]
 
     def _ask_to_sign(self) -> None:
-        assert self._visit
-        self.save()
-        visit = self.store.visits.get(self._visit.id)
-        name = QLineEdit(self.store.account.name, readOnly=True)
+        case, visits = self._case, self.door.visits
+        visit, doubts = case.visit, summary.limit_texts(case.findings.doubts)
+        self._drafts.save_typed(visits, visit.id)
+        checked = QCheckBox("I have checked the drawings, and the score stands")
 
-        def sign() -> None:
-            with self.store.together():
-                if self.store.visits.get(visit.id, strokes=False).assessment != visit.assessment:
-                    raise Refusal("The models' result has just arrived. Cancel, and read it first.")
-                # Once the tests have come from paper, nothing leads back to an open practice.
-                for each in visit.attempts:
-                    if each.status == "drawing" and TASKS[each.task].kind == "practice":
-                        self.store.attempts.repeat(visit.id, each.task, "Not finished")
-                signed = self.store.visits.sign(visit.id)
-            self._visit = signed
-            self.go("report")
+        def sign() -> Callable[[], None]:
+            return partial(visits.sign, visit.id, case, doubts_checked=checked.isChecked())
 
-        dialogs.Dialog(
+        warnings = [*_gap_texts(visits.gaps(case), case), self._drafts.loss]
+        dialogs.SlowDialog(
             self,
             "Sign this visit?",
             label(f"{words.name(visit.patient)}, {summary.date_text(visit.started_at)}"),
-            *(Banner(gap, "warning") for gap in [*_gaps(visit), self._unsaved()]),
-            field("Signed by", name),
+            *(Banner(text, "warning") for text in warnings),
+            *(Banner(text, "danger") for text in doubts),
+            *([checked] if doubts else []),
+            label(f"Signing as {self.door.account.name}", "strong"),
             action="Sign",
-            then=sign,
+            work=sign,
+            done=lambda _: self.go("report"),
         ).open()
 
     def _ask_to_amend(self) -> None:
-        assert self._visit
-        visit_id = self._visit.id
-
         def amend(reason: str) -> None:
-            self.store.visits.amend(visit_id, reason)
+            self.door.visits.amend(self._case.visit.id, reason)
             self.go("sign")
 
         question = "Why? The signed version is kept, and the new one needs its own signature."
         dialogs.ask_text(self, "Amend this visit", question, "Amend", amend)
 
 
-def _gaps(visit: Visit) -> list[str]:
-    """What would be frozen unfinished."""
-    gaps = []
-    if needs_assessing(visit):
-        gaps.append("The models have not scored the drawings yet, so it will have no result.")
-    groups = {
-        "Not given": visit.remaining(),
-        "Not scored by you": [
-            task for task in visit.drawings() if TASKS[task].rubric and task not in visit.scores
-        ],
-    }
-    for heading, tasks in groups.items():
+def _overview(case: Case) -> list[Item]:
+    shown = {}
+    if screening := case.screening:
+        estimate = f"{wording.BAND_TITLES[screening.band]}: {wording.estimate(screening)}"
+        shown["Screening"] = " ".join([f"{estimate}.", *summary.failed_texts(case)])
+    shown |= {TASKS[task].title: summary.score_text(test) for task, test in case.tests.items()}
+    shown |= summary.derived_texts(*case.tests.values())
+    items: list[Item] = [label("Summary", "heading"), facts(shown)]
+    for title, lines in {
+        f"Changed in version {case.visit.version}": trends.alteration_texts(case),
+        "Faults in the drawings": note.fault_lines(case),
+        "Limits on validity": summary.limit_texts(case.findings.limits),
+    }.items():
+        if lines:
+            items += [rule(), column(label(title, "strong"), *map(label, lines), gap=4)]
+    return items
+
+
+def _gap_texts(gaps: Gaps, case: Case) -> list[str]:
+    texts = []
+    if gaps.unassessed:
+        outcome = "an older result" if case.visit.assessment else "no result"
+        texts.append(f"The models have not scored the drawings yet, so it will have {outcome}.")
+    for heading, tasks in {
+        "Not given": gaps.not_given,
+        "Not scored by you": gaps.not_scored,
+        "Faults not confirmed, and so reported as the reader's only": gaps.faults_unconfirmed,
+    }.items():
         if tasks:
-            gaps.append(f"{heading}: {'; '.join(TASKS[task].title for task in tasks)}.")
-    return gaps
+            texts.append(f"{heading}: {'; '.join(TASKS[task].title for task in tasks)}.")
+    return texts

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from mcidesk.records.models import Visit
+from mcidesk.findings.values import Case
 from mcidesk.ui import theme
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.widgets import Item, clear, column, scrolled
@@ -14,19 +14,16 @@ class Step(QWidget):
     def __init__(self, desk: Desk, go: Callable[[str], object]) -> None:
         """`go` reads the visit again, and shows the step that it names."""
         super().__init__()
-        self.desk, self.store, self.go = desk, desk.store, go
+        self.desk, self.door, self.go = desk, desk.door, go
         self.body = column(gap=0)
         self.setLayout(self.body)
 
-    def show_visit(self, visit: Visit) -> None:
+    def show_case(self, case: Case) -> None:
         raise NotImplementedError
 
     def take_focus(self) -> None:
         """Put the keyboard where the work of this step begins."""
         self.setFocus()
-
-    def save(self) -> None:
-        """Store what has been typed, because the step is about to be left."""
 
     def fill(self, *items: Item) -> None:
         """Replace the content."""

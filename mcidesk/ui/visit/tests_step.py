@@ -1,34 +1,39 @@
 """The visit's tests: which are done, and the ways to give the rest."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from mcidesk.records.models import Visit
+from mcidesk.findings.values import Case
+from mcidesk.records.models import Cause, Visit
 from mcidesk.reports import summary
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui import dialogs, words
+from mcidesk.ui.capture import untestable
 from mcidesk.ui.page import menu_button
 from mcidesk.ui.patients.new_visit import BatteryChooser
 from mcidesk.ui.review.ink_view import InkView
 from mcidesk.ui.table import Tag
 from mcidesk.ui.visit.step import Step
 from mcidesk.ui.widgets import STRETCH, Card, EmptyState, button, column, label, pill, row, tiles
-from mcidesk.workflow.waiting import hidden_until_recalled, waiting
+from mcidesk.workflow.waiting import hidden_until_recalled
 
 _THUMBNAIL_PX = 190
 _CLOCK_MS = 5000
 
 
 class TestsStep(Step):
-    def show_visit(self, visit: Visit) -> None:
-        self._visit = visit
+    def show_case(self, case: Case) -> None:
+        self._visit = visit = case.visit
         self._progress = label("", "muted")
         self._show_progress()
         timer = QTimer(self._progress, interval=_CLOCK_MS)
         timer.timeout.connect(self._tick)
         timer.start()
         title = label(words.battery(visit.battery), "heading")
-        cards = [_card(visit, task) for task in summary.scored_tasks(visit)]
+        cards = [_card(case, task) for task in case.tests]
         self.fill(
             row((column(title, self._progress, gap=0), 1), *self._actions(visit)),
             tiles(cards, 3 if len(cards) in (1, 2, 3, 5, 6, 9) else 4),
@@ -38,7 +43,9 @@ class TestsStep(Step):
     def _actions(self, visit: Visit) -> list[QWidget]:
         if visit.signature:
             return []
-        more = {"Add or remove tests…": self._change_tests}
+        more: dict[str, Callable[[], object]] = {"Add or remove tests…": self._change_tests}
+        for task in visit.remaining():
+            more[f"{TASKS[task].title} could not be tested…"] = partial(self._ask_why, task)
         if visit.version == 1:
             more["Delete this visit…"] = self._ask_to_delete
         if visit.remaining():
@@ -57,7 +64,7 @@ class TestsStep(Step):
         visit = self._visit
         done = len(visit.battery) - len(visit.remaining())
         parts = [f"{done} of {words.count(len(visit.battery), 'test')} done"]
-        if (due := waiting(self.store, visit)) and due.is_timed:
+        if (due := self.door.sittings.wait_of(visit)) and due.is_timed:
             parts.append(f"recall {due.when}")
         if visit.examiner:
             parts.append(f"examiner: {visit.examiner}")
@@ -68,15 +75,22 @@ class TestsStep(Step):
         tests = BatteryChooser(visit.battery, fixed=[each.task for each in visit.attempts])
 
         def change() -> None:
-            self.store.visits.edit(visit.id, battery=tests.value())
+            self.door.visits.edit(visit.id, battery=tests.value())
             self.go("tests")
 
         title = "Add or remove tests"
         dialogs.Dialog(self, title, tests, action="Save", then=change, width_px=700).open()
 
+    def _ask_why(self, task: str) -> None:
+        def record(cause: Cause, reason: str) -> None:
+            self.door.sittings.not_testable(self._visit.id, task, cause, reason)
+            self.go("tests")
+
+        untestable.ask_why(self, record)
+
     def _ask_to_delete(self) -> None:
         def delete() -> None:
-            self.store.visits.delete(self._visit.id)
+            self.door.visits.delete(self._visit.id)
             self.desk.go("patient", self._visit.patient.id)
             self.desk.notify("The visit was deleted")
 
@@ -85,10 +99,12 @@ class TestsStep(Step):
         dialogs.confirm(self, "Delete this visit?", text, "Delete for good", delete, "danger")
 
 
-def _card(visit: Visit, task: str) -> Card:
+def _card(case: Case, task: str) -> Card:
+    visit = case.visit
     attempt = visit.attempt(task)
     if attempt is None or attempt.status == "not_testable":
-        picture: QWidget = EmptyState("", attempt.reason if attempt else "No drawing yet")
+        why = attempt and summary.reason_text(attempt.cause or "", attempt.reason)
+        picture: QWidget = EmptyState("", dialogs.sentence(why) if why else "No drawing yet")
     elif task in hidden_until_recalled(visit):
         picture = EmptyState("", "Hidden until the recalls are done")
     else:
@@ -96,7 +112,9 @@ def _card(visit: Visit, task: str) -> Card:
         view.show_drawing(attempt.drawing)
     picture.setFixedHeight(_THUMBNAIL_PX)
     heading = row((label(TASKS[task].title, "strong"), 1), pill(*_status(visit, task)))
-    notes = [summary.score_text(visit, task)] if attempt and attempt.status == "finished" else []
+    notes = (
+        [summary.score_text(case.tests[task])] if attempt and attempt.status == "finished" else []
+    )
     if repeats := sum(a.task == task and a.status == "repeated" for a in visit.attempts):
         notes.append(f"{words.count(repeats, 'earlier attempt')} kept")
     return Card("", heading, picture, label(" · ".join(notes), "muted"), STRETCH, margin=14)

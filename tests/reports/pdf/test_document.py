@@ -98,7 +98,7 @@ def test_a_full_battery(full, paper, size):
         "Clock 33% Lowered –0.4",
         wording.OVERLAY_LEGENDS["signed"],
         wording.OVERLAY_LEGENDS["attention"],
-        "Edges found",
+        "Parts found",
         "Mean pressure",
         "Delayed recall, after 30 min 20 s",
         "18. Square with diagonal 2 2 2 2 2 2",

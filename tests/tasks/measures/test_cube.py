@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mcidesk.tasks.measures.cube import measure_cube
 from mcidesk.tasks.spec import Drawing
+from mcidesk.upgrade.cube import measure_cube
 from tests.support.shapes import paper_ink, pen_ink, values
 
 FRONT = np.array([(80, 60), (140, 60), (140, 120), (80, 120)])

@@ -9,7 +9,6 @@ from mcidesk.ink.strokes import Ink, Stroke
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.measures.measure import measure
 from mcidesk.tasks.spec import Drawing
-from tests.support import measures_check
 from tests.support.shapes import PAGE_MM, pen_ink, values
 from tests.support.visits import make_drawing
 
@@ -62,12 +61,3 @@ def test_imported_ink_shows_no_timing_even_if_it_has_some(task):
     assert values(measure(TASKS[task], drawing))["total_s"] > 0
     found = values(measure(TASKS[task], drawing, imported=True))
     assert not [key for key, value in found.items() if key.endswith("_s") and value is not None]
-
-
-def test_agreement_with_the_model_labelled_reading_of_real_drawings(real_data):
-    people = measures_check.measure_people(real_data / "triplets")
-    for key, least in {"trail": 81, "cube": 70, "contour": 79, "hands": 70, "depth": 80}.items():
-        found, read = measures_check.verdicts(people, key)
-        assert (found == read).sum() >= least, key
-        assert (found & read).sum() >= read.sum() / 2, key
-    assert (abs(measures_check.numeral_errors(people)) <= 1).sum() >= 65

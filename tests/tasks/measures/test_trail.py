@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.tasks.measures.trail import measure_long_trail, measure_trail
 from mcidesk.tasks.spec import Drawing
+from mcidesk.upgrade.trail import measure_long_trail, measure_trail
 from tests.support.shapes import PAGE_MM, paper_ink, pen_ink, values
 
 SHORT = TASKS["trail"].stimulus(PAGE_MM, False)

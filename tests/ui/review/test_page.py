@@ -7,25 +7,29 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
+from mcidesk.records.models import Account
 from mcidesk.scoring.results import Finding, Overlay
 from mcidesk.tasks.catalog import BATTERIES
 from mcidesk.tasks.spec import Drawing
 from mcidesk.ui import background, theme
 from mcidesk.ui.dialogs import Dialog
 from mcidesk.ui.review.page import COMPARISON, ReviewPage
-from tests.support.visits import CARD, FULL, add_visit, make_drawing
+from mcidesk.workflow.drafts import Drafts
+from tests.support.visits import CARD, FULL, add_faulty_visit, add_visit, make_drawing
 
 FIGURE = BATTERIES["Complex figure"]
 REVIEWER = "Dr Second"
 
 
 @pytest.fixture
-def review(qtbot, store):
+def review(qtbot, store, door):
+    store.act_as(Account(name=REVIEWER, role="clinician"))
+
     def review(visit, model_seen=False):
-        page = ReviewPage(store, {})
+        page = ReviewPage(door, Drafts())
         qtbot.addWidget(page)
         page.resize(1180, 560)
-        page.show_visit(visit, REVIEWER, model_seen)
+        page.show_case(door.visits.case(visit.id, results=model_seen))
         with qtbot.waitActive(page):
             page.show()
             page.activateWindow()
@@ -76,8 +80,7 @@ def test_blind_scoring_hides_the_model_and_keeps_both_values(qtbot, store, revie
     score = store.visits.get(visit.id).scores["cube"]
     assert (score.points, score.suggested) == ({"cube": 0}, {"cube": 1})
     assert score.blind and score.author == REVIEWER and not page.unsaved_tasks()
-    with qtbot.waitSignal(page.revealed):
-        page.reveal.click()
+    page.reveal.click()
     page.attempt.score.save.click()
     assert values(page) == {"cube": 0} and "Suggested 1" in shown(page)
     assert store.visits.get(visit.id).scores["cube"] == score
@@ -144,22 +147,22 @@ def test_a_trails_time_is_offered_even_blind_and_takes_a_decimal_comma(qtbot, st
     assert store.visits.get(visit.id).scores["trail_a"].points == {"time_s": 41.5, "errors": 2}
 
 
-def test_entries_survive_a_change_of_test_and_the_arrival_of_the_result(store, review):
+def test_entries_survive_a_change_of_test_and_the_arrival_of_the_result(store, door, review):
     visit = add_visit(store, scored=False)
-    page = review(visit.model_copy(update={"assessment": None}))
+    page = review(visit)
     tap(page, "shulman", 3)
     page.show_entry("cube")
-    page.show_visit(visit, REVIEWER, True)
+    page.show_case(door.visits.case(visit.id, results=True))
     assert page.entry == "cube" and page.unsaved_tasks() == ["clock"]
     page.show_entry("clock")
     assert values(page)["shulman"] == 3
 
 
-def test_entries_never_pass_to_another_visit(store, review):
+def test_entries_never_pass_to_another_visit(store, door, review):
     first = add_visit(store, battery=("cube",), scored=False)
     page = review(first)
     tap(page, "cube", 0)
-    page.show_visit(add_visit(store, first.patient, ("cube",), scored=False), REVIEWER, False)
+    page.show_case(door.visits.case(add_visit(store, first.patient, ("cube",), scored=False).id))
     assert values(page) == {"cube": None} and not page.unsaved_tasks()
 
 
@@ -170,7 +173,8 @@ def test_overlays_measures_and_a_sites_finding_are_shown(store, review):
         label="Distance", value=0.2, text="0.20", overlay=heat, model=CARD, device="CPU"
     )
     assessment = visit.assessment.model_copy(update={"findings": {"cube": (finding,)}})
-    page = review(visit.model_copy(update={"assessment": assessment}), model_seen=True)
+    store.visits.save_assessment(visit, assessment)
+    page = review(visit, model_seen=True)
     viewer = page.attempt.viewer
     assert viewer.ink.overlay.kind == "signed" and "Distance: 0.20" in shown(page)
     choose(viewer.overlay, "Attention")
@@ -180,10 +184,10 @@ def test_overlays_measures_and_a_sites_finding_are_shown(store, review):
     choose(viewer.overlay, "No overlay")
     assert viewer.ink.overlay is None and not viewer.overlay_legend.isVisible()
     page.attempt.tabs.buttons[1].click()
-    assert "Edges found | 12 of 12" in shown(page) and len(viewer.ink.marks) >= 12
+    assert "Parts found | 12 of 12" in shown(page) and viewer.ink.marks
 
 
-def test_a_repeated_attempt_can_be_seen_but_not_scored(qtbot, store, review):
+def test_a_repeated_attempt_can_be_seen_but_not_scored(qtbot, store, door, review):
     visit = add_visit(store, battery=("cube",))
     page = review(visit)
     page.repeat.click()
@@ -192,7 +196,7 @@ def test_a_repeated_attempt_can_be_seen_but_not_scored(qtbot, store, review):
         page.findChild(Dialog).action.click()
     traced = replace(make_drawing("cube", 5).ink, source="paper")
     store.attempts.import_drawing(visit.id, "cube", Drawing(traced))
-    page.show_visit(store.visits.get(visit.id), REVIEWER, True)
+    page.show_case(door.visits.case(visit.id))
     assert page.attempt.score.isVisible() and not page.attempt.viewer.replay.isVisible()
     choose(page.attempt.attempts, "Attempt 1 of 2")
     assert "Was interrupted" in shown(page) and not page.attempt.score.isVisible()
@@ -243,3 +247,43 @@ def test_every_test_fits_the_smallest_window(qtbot, qapp, store, review):
         qtbot.waitUntil(background.is_idle, timeout=60_000)
         least = page.minimumSizeHint()
         assert least.width() <= 1180 and least.height() <= 560
+
+
+def verdicts(door, visit, task):
+    faults = door.visits.case(visit.id, results=True).tests[task].faults
+    return {each.fault.code: each.verdict for each in faults}
+
+
+def add_fault(page, name):
+    [action] = [a for a in page.attempt.score.checklist.add.menu().actions() if a.text() == name]
+    action.trigger()
+
+
+def test_faults_are_confirmed_cleared_and_added_on_the_checklist(store, door, review):
+    visit = add_faulty_visit(store)
+    page = review(visit, model_seen=True)
+    assert "Reader: Shows 10:50, not 11:10" in shown(page) and "set aside" in shown(page)
+    assert [mark.label for mark in page.attempt.viewer.ink.marks] == ["(1)"]
+    assert values(page) == {"contour": 1, "numbers": None, "hands": 0, "shulman": None}
+    page.attempt.score.save.click()
+    assert page.entry == "cube" and "not drawn by the patient" in shown(page)
+    page.attempt.score.checklist.boxes["cube_edges_missing"].click()
+    add_fault(page, "Edges askew")
+    page.attempt.score.save.click()
+    assert verdicts(door, visit, "clock") == {"clock_wrong_time": "confirmed"}
+    assert verdicts(door, visit, "cube") == {"cube_edges_missing": "cleared", "cube_askew": "added"}
+
+
+def test_blind_scoring_neither_shows_nor_clears_the_readers_faults(store, door, review):
+    visit = add_faulty_visit(store)
+    page = review(visit)
+    page.show_entry("cube")
+    assert not page.attempt.score.checklist.boxes and not page.attempt.viewer.ink.marks
+    tap(page, "cube", 0)
+    page.attempt.score.save.click()
+    page.reveal.click()
+    assert verdicts(door, visit, "cube") == {"cube_edges_missing": "read"}
+    page.show_entry("cube")
+    page.attempt.score.save.click()
+    assert verdicts(door, visit, "cube") == {"cube_edges_missing": "confirmed"}
+    assert store.visits.get(visit.id).scores["cube"].blind

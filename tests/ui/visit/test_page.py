@@ -180,7 +180,7 @@ def test_the_report_of_a_superseded_version_comes_with_a_warning(user):
     user.go("visit", visit.id, "sign")
     user.fill({"Version": "Version 1"})
     user.press("Report")
-    assert "was amended after this version" in user.sees()
+    assert "SUPERSEDED: this is version 1" in user.sees()
 
 
 def test_each_finding_is_shown_with_the_model_that_gave_it(user):

@@ -6,12 +6,12 @@ from itertools import takewhile
 import numpy as np
 
 from mcidesk.ink.strokes import Ink
-from mcidesk.tasks.measures import trail_picture
 from mcidesk.tasks.measures.figures import figure
-from mcidesk.tasks.measures.lines import Picture
 from mcidesk.tasks.spec import Drawing, Measured, Target
 from mcidesk.tasks.trail.from_pen import counts, measure_walk
 from mcidesk.tasks.trail.walk import Link, follow
+from mcidesk.upgrade import trail_picture
+from mcidesk.upgrade.lines import Picture
 
 _ONLY_A_PICTURE = "Withheld: picture"
 _CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 17)) for f in (np.cos, np.sin)])

@@ -9,8 +9,8 @@ import numpy as np
 from mcidesk.ink.canonical import CANONICAL
 from mcidesk.ink.strokes import Floats
 from mcidesk.tasks.artwork import Artwork, shipped
-from mcidesk.tasks.measures import lines
-from mcidesk.tasks.measures.lines import Picture
+from mcidesk.upgrade import lines
+from mcidesk.upgrade.lines import Picture
 
 _STEPS_PX = (8, 5, 2)
 _STIFFNESS = 2.0

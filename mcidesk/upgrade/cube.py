@@ -6,10 +6,10 @@ import numpy as np
 
 from mcidesk.ink.canonical import CANONICAL
 from mcidesk.ink.strokes import Floats
-from mcidesk.tasks.measures import lines
 from mcidesk.tasks.measures.figures import figure
-from mcidesk.tasks.measures.lines import Mask, Picture
 from mcidesk.tasks.spec import Drawing, Measured
+from mcidesk.upgrade import lines
+from mcidesk.upgrade.lines import Mask, Picture
 
 # Across, down and back, listed so that each edge joins an even corner to an odd one.
 _CORNERS = np.array(

@@ -1,0 +1,59 @@
+"""A case without whatever could name the patient, on the page or off it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import TypeVar
+
+from mcidesk.findings.values import Case
+from mcidesk.frozen import Frozen
+from mcidesk.ink.strokes import Ink
+from mcidesk.records.models import Clinic, Visit
+
+Value = TypeVar("Value", bound=Frozen)
+
+
+def drawings_only(visit: Visit, tasks: Collection[str]) -> dict[str, Ink]:
+    """By task, each finished drawing without the other ink on its page, such as a name."""
+    drawings = visit.drawings()
+    readings = dict(visit.assessment.readings) if visit.assessment else {}
+    return {
+        task: readings[task].drawing_in(drawing.ink) if task in readings else drawing.ink
+        for task, drawing in drawings.items()
+        if task in tasks
+    }
+
+
+def anonymous(case: Case) -> Case:
+    """Anything that a person typed may hold a name, and a refusal may quote a file's.
+
+    Dates are still there: it is for whoever renders the case to leave them out.
+    """
+    visit, findings = case.visit, case.findings
+    inks = drawings_only(visit, case.tests)
+    attempts = tuple(
+        _with(a, reason="", note="", ink=inks.get(a.task) or replace(a.ink, strokes=()))
+        for a in visit.attempts
+    )
+    visit = _with(
+        visit,
+        patient=_with(visit.patient, name="", record_number=""),
+        attempts=attempts,
+        scores={task: _with(score, author="", reason="") for task, score in visit.scores.items()},
+        signature=visit.signature and _with(visit.signature, by=""),
+        assessment=visit.assessment
+        and _with(visit.assessment, declined=dict.fromkeys(visit.assessment.declined, "")),
+        examiner="",
+        note="",
+        amendment_reason="",
+    )
+    findings = _with(
+        findings,
+        letterhead=Clinic(paper=findings.letterhead.paper),
+        tests={task: _with(test, ignored=()) for task, test in findings.tests.items()},
+        limits=tuple(_with(limit, reason="") for limit in findings.limits),
+    )
+    return replace(case, visit=visit, findings=findings)
+
+
+def _with(value: Value, **changes: object) -> Value:
+    return value.model_copy(update=changes)

@@ -1,0 +1,140 @@
+"""The one function that works out a visit's findings."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import get_args
+
+import numpy as np
+from dateutil.relativedelta import relativedelta
+
+from mcidesk.findings.alterations import alterations
+from mcidesk.findings.change import compare
+from mcidesk.findings.limits import limits
+from mcidesk.findings.values import Case, Findings, NamedFault, Standing, TaskFindings, Verdict
+from mcidesk.records.models import Attempt, Clinic, ClinicianScore, Visit
+from mcidesk.scoring.results import Assessment, RocfScore
+from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.faults import FAULTS
+from mcidesk.tasks.reading import Fault, Reading, Weight
+from mcidesk.tasks.spec import Mark, Measured, Score, Task
+
+Measurer = Callable[[Attempt, Reading], Measured]
+
+
+def measure_attempt(attempt: Attempt, reading: Reading) -> Measured:
+    from mcidesk.tasks.measures.measure import measure  # keeps OpenCV out of start-up
+
+    task, pauses_ms = TASKS[attempt.task], attempt.pauses_ms
+    return measure(task, attempt.drawing, pauses_ms, imported=attempt.imported, reading=reading)
+
+
+def derive(
+    visit: Visit,
+    *,
+    clinic: Clinic | None = None,
+    earlier: Sequence[Case] = (),
+    previous: Case | None = None,
+    measure: Measurer = measure_attempt,
+) -> Case:
+    """`earlier` are the patient's visits before this one, and `previous` the version it amends.
+
+    A visit that was read without its strokes has no pen measures, and is otherwise the same.
+    """
+    given = dict.fromkeys([*visit.battery, *(attempt.task for attempt in visit.attempts)])
+    tasks = [TASKS[task] for task in given if task in TASKS and TASKS[task].scored]
+    scores = {task.id: _score(visit, task) for task in tasks}
+    tests = {task.id: _test(visit, task, scores, measure) for task in tasks}
+    born = visit.patient.birth_date
+    findings = Findings(
+        letterhead=clinic or Clinic(),
+        age_years=relativedelta(visit.started_at.date(), born).years if born else None,
+        tests=tests,
+        limits=tuple(limits(visit, tests)),
+    )
+    alone = Case(visit, findings)
+    in_context = {
+        "change": compare([*earlier, alone] if earlier else []),
+        "alterations": tuple(alterations(previous, alone)) if previous else (),
+    }
+    return Case(visit, findings.model_copy(update=in_context))
+
+
+def _score(visit: Visit, task: Task) -> Score:
+    """A test that could not be given has no points, even if it once had."""
+    attempt, given = visit.attempt(task.id), visit.scores.get(task.id)
+    untestable = attempt is not None and attempt.status == "not_testable"
+    score = Score.of(task.rubric, given.points if given and not untestable else {})
+    figure = visit.assessment.rocf.get(task.id) if visit.assessment else None
+    return score.model_copy(
+        update={
+            "model_total": figure.total if figure else None,
+            "cut_off_s": attempt and _cut_off_s(task, attempt, score.time_s),
+        }
+    )
+
+
+def _cut_off_s(task: Task, attempt: Attempt, time_s: float | None) -> int | None:
+    limit_s = attempt.time_limit_s
+    if limit_s is None:
+        # On paper the limit is unknown, but a test that was cut off is recorded at the usual one.
+        return task.time_limit_s if time_s == task.time_limit_s else None
+    if time_s is None and attempt.status == "finished":
+        time_s = round(attempt.drawing_s or 0)
+    return limit_s if limit_s and (time_s or 0) >= limit_s else None
+
+
+def _test(visit: Visit, task: Task, scores: dict[str, Score], measure: Measurer) -> TaskFindings:
+    attempt, assessment = visit.attempt(task.id), visit.assessment or Assessment()
+    reading, figure = assessment.readings.get(task.id, Reading()), assessment.rocf.get(task.id)
+    finished = attempt if attempt and attempt.status == "finished" else None
+    measured = measure(finished, reading) if finished else Measured()
+    suggested, marks = dict(measured.suggested), measured.marks
+    if figure:
+        suggested |= {
+            task.rubric[element.number - 1].key: element.suggestion
+            for element in figure.elements
+            if element.suggestion is not None
+        }
+        marks += tuple(_element_numbers(task, figure, suggested | scores[task.id].points))
+    derived = {each.key: each.derive(scores) for each in task.derivations}
+    return TaskFindings(
+        task=task.id,
+        standing=_standing(attempt),
+        score=scores[task.id],
+        suggested=suggested,
+        derived={key: value for key, value in derived.items() if value},
+        faults=_faults(reading, visit.scores.get(task.id)) if finished else (),
+        measures=measured.measures,
+        marks=marks,
+        ignored=reading.ignored,
+        turned_deg=figure.turned_deg if figure else reading.turned_deg,
+        delay_s=attempt and attempt.delay_s,
+    )
+
+
+def _standing(attempt: Attempt | None) -> Standing:
+    if attempt is None:
+        return "not_given"
+    if attempt.status == "finished":
+        return "imported" if attempt.imported else "drawn"
+    return "not_testable" if attempt.status == "not_testable" else "not_finished"
+
+
+def _faults(reading: Reading, score: ClinicianScore | None) -> tuple[NamedFault, ...]:
+    """A fault of the reader's that the clinician was never shown stays the reader's."""
+    ticked, cleared = (score.faults or (), score.cleared) if score else ((), ())
+    verdicts: dict[str, Verdict] = dict.fromkeys(cleared, "cleared")
+    verdicts |= dict.fromkeys(ticked, "confirmed")
+    named = [NamedFault(fault=f, verdict=verdicts.get(f.code, "read")) for f in reading.faults]
+    read = {fault.code for fault in reading.faults}
+    named += [NamedFault(fault=Fault(code=c), verdict="added") for c in ticked if c not in read]
+    return tuple(sorted(named, key=lambda n: -get_args(Weight).index(FAULTS[n.fault.code].weight)))
+
+
+def _element_numbers(task: Task, figure: RocfScore, points: dict[str, float]) -> Iterator[Mark]:
+    """A number on each element that was drawn, and never a line, which could pass for ink."""
+    for element in figure.elements:
+        lines = [line for line in element.lines_mm if len(line) > 1]
+        if lines and points.get(task.rubric[element.number - 1].key):
+            # Off the middle, where several elements cross.
+            x, y = np.average(lines[len(lines) // 2][:2], axis=0, weights=(0.3, 0.7)).round(2)
+            yield Mark(points_mm=((x, y),), tone="guide", label=str(element.number))

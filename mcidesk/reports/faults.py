@@ -1,0 +1,69 @@
+"""A drawing's faults in words, and on the ink under the same numbers."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from mcidesk.findings.values import Case, TaskFindings, Verdict
+from mcidesk.tasks.faults import fault_text
+from mcidesk.tasks.spec import Mark
+
+VERDICTS: dict[Verdict, str] = {
+    "read": "reader only",
+    "confirmed": "confirmed",
+    "added": "added by the clinician",
+    "cleared": "cleared by the clinician",
+}
+_READER_ONLY = "“Reader only” is a fault that the app found and no clinician has confirmed."
+
+
+class FaultLine(NamedTuple):
+    number: int
+    code: str
+    words: str
+    verdict: Verdict
+
+    @property
+    def text(self) -> str:
+        return f"{self.words} ({VERDICTS[self.verdict]})"
+
+
+def fault_lines(test: TaskFindings) -> list[FaultLine]:
+    """Of the faults that stand."""
+    numbered = enumerate(test.standing_faults, start=1)
+    return [
+        FaultLine(n, each.fault.code, fault_text(each.fault), each.verdict) for n, each in numbered
+    ]
+
+
+def reader_only_texts(case: Case) -> list[str]:
+    """The meaning of “reader only”, if any fault is."""
+    verdicts = {each.verdict for test in case.tests.values() for each in test.faults}
+    return [_READER_ONLY] if "read" in verdicts else []
+
+
+def cleared_text(test: TaskFindings) -> str:
+    cleared = [fault_text(each.fault) for each in test.faults if each.verdict == "cleared"]
+    return f"Found by the reader and cleared by the clinician: {'; '.join(cleared)}." * bool(
+        cleared
+    )
+
+
+def fault_marks(test: TaskFindings, *, labels: bool = True) -> Iterator[Mark]:
+    """The first mark of each fault bears its number. A small picture does without other labels."""
+    for number, each in enumerate(test.standing_faults, start=1):
+        for index, mark in enumerate(each.fault.marks):
+            parts = [f"({number})" if index == 0 else "", mark.label if labels else ""]
+            yield mark.model_copy(update={"label": " ".join(filter(None, parts))})
+
+
+def marks_key(marks: Iterable[Mark], set_aside: bool) -> str:
+    """What the lines that are not plain ink mean."""
+    tones = {mark.tone for mark in marks if len(mark.points_mm) > 1}
+    meanings = {
+        "Green: found as expected.": "found" in tones,
+        "Orange: at fault.": "fault" in tones,
+        "Dashed: where a missing part belongs, not drawn by the patient.": "missing" in tones,
+        "Dotted: a guide.": "guide" in tones,
+        "Grey ink: set aside as not part of the drawing.": set_aside,
+    }
+    return " ".join(meaning for meaning, shown in meanings.items() if shown)
