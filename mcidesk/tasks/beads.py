@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -54,7 +55,7 @@ def places(xy: Floats) -> Places:
 
 
 def coordinates(at: Places) -> Floats:
-    return np.stack([at.real, at.imag], axis=-1)
+    return np.ascontiguousarray(at, complex)[..., None].view(float)
 
 
 def turn(degrees: float) -> complex:
@@ -69,6 +70,12 @@ def box(at: Places) -> tuple[complex, float]:
     """The middle of the points' bounding box, and its longer side."""
     low, high = complex(at.real.min(), at.imag.min()), complex(at.real.max(), at.imag.max())
     return (low + high) / 2, max((high - low).real, (high - low).imag, 1e-6)
+
+
+def outline(at: Places) -> Places:
+    """The convex hull, closed."""
+    corners = cv2.convexHull(coordinates(at).astype(np.float32), returnPoints=False).ravel()
+    return at[np.append(corners, corners[0])]
 
 
 def mark(at_mm: Places, tone: Tone, label: str = "") -> Mark:

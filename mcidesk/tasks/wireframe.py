@@ -1,13 +1,14 @@
 """Fitting straight edges between movable corners to ink. Lengths are shares of the drawing's."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
 import numpy as np
 
 from mcidesk.ink.strokes import Floats, Ink
-from mcidesk.tasks.beads import Beads, Indices, Mask, Places, places, turn, unit
+from mcidesk.tasks.beads import Beads, Indices, Mask, Places, outline, places, turn, unit
 
 STEP = 1 / 64
 _MOST_POINTS = 900
@@ -30,7 +31,7 @@ class Lines:
 
         Neither depends on how the page is turned.
         """
-        hull = places(cv2.convexHull(ink.points_mm.astype(np.float32))[:, 0])
+        hull = outline(places(ink.points_mm))
         size_mm = max(float(np.abs(hull[:, None] - hull).max()) / 1.2, 1e-3)
         beads = Beads.of(ink, STEP * size_mm)
         centre_mm = complex(beads.at.mean())
@@ -56,7 +57,7 @@ class Lines:
         along = offset.real / length
         beyond = (along - along.clip(0, 1)) * length
         slant = (self.headings * back).imag
-        return Lie(along, offset.imag, offset.imag**2 + beyond**2, slant**2)
+        return Lie(length, along, offset.imag, offset.imag**2 + beyond**2, slant**2)
 
     def pieces(self, chosen: Mask) -> list[Indices]:
         """The indices of the chosen points, in groups that run together."""
@@ -74,6 +75,7 @@ class Lines:
 class Lie:
     """Each is (..., edges, points)."""
 
+    lengths: Floats
     along: Floats
     """0 at the edge's start and 1 at its end."""
     aside: Floats
@@ -96,7 +98,9 @@ class Lie:
         place = (self.along - margins) / (1 - 2 * margins)
         edge, point = np.nonzero(owned & (place >= 0) & (place < 1))
         inked = np.zeros((len(owned), parts), bool)
-        inked[edge, (place[edge, point] * parts).astype(int).clip(max=parts - 1)] = True
+        spread = (STEP / 2 / self.lengths[edge]) * (-1, 1)  # a short edge has few points
+        bins = (place[edge, point, None] + spread) * parts
+        inked[edge[:, None], bins.astype(int).clip(0, parts - 1)] = True
         return inked.mean(axis=1)
 
 
@@ -122,8 +126,6 @@ class Wireframe:
         Each round gives every point to its likeliest edge, then solves for all corners at once.
         """
         count = len(self.ideal)
-        basis = np.column_stack([self.ideal, np.ones(count)])
-        bending = self.stiffness * np.kron(np.eye(count) - basis @ np.linalg.pinv(basis), np.eye(2))
         joins = np.eye(count)[self.edges]
         for reach in reaches:
             ends = corners[:, self.edges]
@@ -139,10 +141,16 @@ class Wireframe:
             across = sideways.swapaxes(2, 3)
             normal = (across @ (weighted @ shares.swapaxes(2, 3)) @ sideways).sum(axis=1)
             pull = (across @ (weighted @ lie.aside[..., None])).sum(axis=1)
-            pull -= bending @ corners.astype(complex).view(float)[..., None]
-            moves = np.linalg.solve(normal + bending + _DAMPING * np.eye(2 * count), pull)
+            pull -= self._bending @ corners.astype(complex).view(float)[..., None]
+            moves = np.linalg.solve(normal + self._bending + _DAMPING * np.eye(2 * count), pull)
             corners = corners + places(moves.reshape(-1, count, 2))
         return corners
+
+    @cached_property
+    def _bending(self) -> Floats:
+        basis = np.column_stack([self.ideal, np.ones(len(self.ideal))])
+        unexplained = np.eye(len(basis)) - basis @ np.linalg.pinv(basis)
+        return self.stiffness * np.kron(unexplained, np.eye(2))
 
 
 def tips(piece: Places) -> Places:

@@ -1,20 +1,21 @@
 """Which of a fitted cube's edges were drawn, and which lines are no edge."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
 import numpy as np
 
 from mcidesk.ink.strokes import Floats
-from mcidesk.tasks.beads import Mask, Places, coordinates
-from mcidesk.tasks.cube.fitting import Stance, place_edges, standing_turn_deg
+from mcidesk.tasks.beads import Mask, Places, coordinates, outline, unit
+from mcidesk.tasks.cube.fitting import Stance, place_edges, stances
 from mcidesk.tasks.wireframe import STEP, Lines, length, tips
 
 _ON_EDGE = 0.055
 _ALONG_EDGE_DEG = 35
-_BESIDE_EDGE = 0.11
-_PARALLEL_DEG = 20
+_BESIDE_EDGE = 0.14
+_PARALLEL_DEG = 18
 """An edge that misses its corners still counts if it runs the right way."""
 _PARTS = 8
 _FOUND_SHARE = 0.6
@@ -22,9 +23,8 @@ _LEAST_SLANT_DEG = 10
 """A receding edge that runs any closer to the others' directions gives no depth."""
 _SHORTEST_ADDED = 0.14
 _LONGEST_OVERSHOOT = 0.25
-_SHORTEST_CROSSING = 0.065
+_SHORTEST_CROSSING = 0.055
 """Of an edge that runs on past its corner and right across a face."""
-_MOSTLY_FOUND = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +34,12 @@ class Edges:
     stance: Stance
     ends: Places
     """(12, 2)."""
+    spans: Places
+    """From each edge's start to its end, turned the way that its ink runs."""
     inked: Floats
     """The share of each edge that was drawn."""
     others: list[tuple[Places, float]]
-    """The ends of each other line, and its length as a share of the most that is innocent."""
+    """The outline of each other line, and its length as a share of the most that is innocent."""
     astray: float
     """The share of the ink that lies on no edge, counted by degrees."""
 
@@ -45,22 +47,20 @@ class Edges:
     def found(self) -> Mask:
         return self.inked >= _FOUND_SHARE
 
-    @property
+    @cached_property
     def has_depth(self) -> bool:
-        return bool(self.found[8:].sum() >= 2 and self.found[:8].sum() >= 5)
+        across, down, back = np.diff(self.ends).reshape(3, 4)
+        slants_deg = np.minimum(between_deg(back, across.sum()), between_deg(back, -down.sum()))
+        receding = self.found[8:] & (slants_deg >= _LEAST_SLANT_DEG)
+        return bool(receding.sum() >= 2 and self.found[:8].sum() >= 5)
 
     @classmethod
     def on(cls, lines: Lines) -> Self:
-        turned_deg = standing_turn_deg(lines)
-        edges = cls._facing(lines, Stance.of(lines, turned_deg))
-        if edges.found.sum() >= _MOSTLY_FOUND:
-            return edges
-        # Heavy retracing can outweigh a shallow cube's few slanted lines.
-        other = cls._facing(lines, Stance.of(lines, turned_deg + 90))
-        return other if other.found.sum() > _MOSTLY_FOUND else edges
+        fits = (cls._fitted(lines, stance) for stance in stances(lines))
+        return min(fits, key=lambda edges: edges.astray - edges.inked.mean() / 2)
 
     @classmethod
-    def _facing(cls, lines: Lines, stance: Stance) -> Self:
+    def _fitted(cls, lines: Lines, stance: Stance) -> Self:
         lines = stance.squared(lines)
         ends = place_edges(lines)
         lie = lines.against(ends)
@@ -72,34 +72,35 @@ class Edges:
             & (abs(lie.along - 0.5) < 0.5)
         )
         # A point belongs to one edge at most, so that one line cannot count as two.
-        inked = lie.covered(near & (costs == costs.min(axis=0)), _PARTS)
-        spans = np.diff(ends)[:, 0]
-        for face in (spans[:4].sum(), -spans[4:8].sum()):
-            inked[8:] *= between_deg(spans[8:], face) >= _LEAST_SLANT_DEG
+        owned = near & (costs == costs.min(axis=0))
+        inked = lie.covered(owned, _PARTS)
         explained = (near | lie.within(2 * STEP, 90))[inked >= _FOUND_SHARE].any(axis=0)
-        pieces = (tips(lines.at[piece]) for piece in lines.pieces(~explained))
-        others = [
-            (piece, float(length(piece) / _innocent_length(piece, ends)))
-            for piece in pieces
-            if length(piece) > 3 * STEP
-        ]
+        pieces = (lines.at[piece] for piece in lines.pieces(~explained))
+        others = [(outline(piece), _excess(tips(piece), ends)) for piece in pieces]
+        # An edge's own ink may run at an angle that no placing of the corners could follow.
+        spans = np.diff(ends)[:, 0]
+        turns = np.sqrt(unit((owned @ lines.headings**2) * spans.conj() ** 2))
         astray = 1 - np.exp(-costs.min(axis=0) / 2).mean()
-        return cls(stance, ends, inked, others, float(astray))
+        return cls(stance, ends, spans * turns, inked, others, float(astray))
 
 
 def between_deg(spans: Places, others: Places) -> Floats:
     return np.abs(np.angle(spans * np.conj(others), deg=True))
 
 
-def _innocent_length(piece: Places, ends: Places) -> float:
-    """How long a line that is no edge may be. An edge may overshoot its corner a good way."""
-    lie = Lines(piece, np.diff(piece).repeat(2) / length(piece)).against(ends)
+def _excess(line: Places, ends: Places) -> float:
+    """Over 1 if a line that is no edge is too long to be innocent. An overshoot may be longer."""
+    long = float(length(line))
+    if long < _SHORTEST_CROSSING / 2:
+        return 0.0
+    lie = Lines(line, np.diff(line).repeat(2) / long).against(ends)
     in_line = (abs(lie.aside) < _ON_EDGE) & lie.within(np.inf, _PARALLEL_DEG)
     if not (in_line.all(axis=1) & lie.within(_BESIDE_EDGE, 90).any(axis=1)).any():
-        return _SHORTEST_ADDED
-    outline = cv2.convexHull(coordinates(ends.ravel()).astype(np.float32))
+        return long / _SHORTEST_ADDED
+    rim = coordinates(outline(ends.ravel())).astype(np.float32)
     middle, *both = (
-        cv2.pointPolygonTest(outline, (float(at.real), float(at.imag)), True)
-        for at in (piece.mean(), *piece)
+        cv2.pointPolygonTest(rim, (z.real, z.imag), True)
+        for z in [complex(line.mean()), *line.tolist()]
     )
-    return _SHORTEST_CROSSING if middle > 0 and min(both) < _ON_EDGE else _LONGEST_OVERSHOOT
+    crosses_a_face = middle > 0 and min(both) < _ON_EDGE
+    return long / (_SHORTEST_CROSSING if crosses_a_face else _LONGEST_OVERSHOOT)

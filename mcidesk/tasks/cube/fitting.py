@@ -14,12 +14,13 @@ EDGES = np.array([(a, a + step) for step in (1, 2, 4) for a in range(8) if not a
 """Four across, four down, and the four that recede."""
 _CUBE = Wireframe(EDGES, _CORNERS, stiffness=1.5)
 _LOOSE_CUBE = Wireframe(EDGES, _CORNERS, stiffness=0.6)
-_DEPTHS = (0.12, 0.2, 0.28, 0.36, 0.45)
+_DEPTHS = (0.12, 0.2, 0.28, 0.36, 0.45, 0.54)
 """First guesses at the back face's offset, as shares of the drawing's width and height."""
 _GUESSES_KEPT = 4
 _ROUGH_REACHES = (0.09, 0.07, 0.05, 0.04)
 _FINE_REACHES = (0.035, 0.03, 0.03)
 _SQUARING_ROUNDS = 3
+_PLAIN_SLANT = 0.06
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +61,20 @@ def place_edges(lines: Lines) -> Places:
     return _LOOSE_CUBE.settle(lines, corners[best, None], _FINE_REACHES)[0, EDGES]
 
 
-def standing_turn_deg(lines: Lines) -> float:
-    """Smooth sums over all the ink decide it, so that a poor cube stands as steadily as any."""
+def stances(lines: Lines) -> list[Stance]:
+    """One, or two a quarter turn apart if few lines slant.
+
+    Smooth sums over all the ink decide them, so that a poor cube stands as steadily as any.
+    """
     fourfold = lines.headings.astype(complex) ** 4
     square = unit(fourfold.sum())
     for _ in range(_SQUARING_ROUNDS):  # the receding edges lose their say
         square = unit((fourfold * (1 + (fourfold / square).real) ** 2).sum()) or 1
     turned_deg = -float(np.angle(square, deg=True)) / 4
-    at, headings = lines.at * turn(turned_deg), lines.headings * turn(turned_deg)
-    # The model's slanted lines, and its outline, rise to the right.
-    falling = ((headings**2).imag ** 3).mean() + (unit(at) ** 2).imag.mean()
-    return turned_deg + 90 * bool(falling > 0)
+    # The model's slanted lines rise to the right.
+    falling = (((lines.headings * turn(turned_deg)) ** 2).imag ** 7).mean()
+    quarters = (0, 1) if abs(falling) < _PLAIN_SLANT else (int(falling > 0),)
+    return [Stance.of(lines, turned_deg + 90 * quarter) for quarter in quarters]
 
 
 def _stretched(at: Places, by: complex) -> Places:

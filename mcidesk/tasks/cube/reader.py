@@ -13,6 +13,8 @@ from mcidesk.tasks.wireframe import Lines
 _WAYS = ["across"] * 4 + ["down"] * 4 + ["receding"] * 4
 _ASKEW_DEG = 28
 _LEAST_LIKENESS = 0.36
+_FEWEST_TO_FACE = 11
+_SURELY_DRAWN = 0.7
 _DOUBT = 0.1
 """A line within this share of a limit is named as no fault, and withholds the point."""
 
@@ -28,10 +30,10 @@ def read_cube(ink: Ink) -> Reading:
         return edges.stance.restored(at) * size_mm + centre_mm
 
     ends_mm, found = on_page(edges.ends), edges.found
-    off_deg, likeness = _regularity(ends_mm, found)
+    off_deg, likeness = _regularity(on_page(edges.spans) - on_page(np.zeros(1, complex)), found)
     askew = np.maximum(off_deg / _ASKEW_DEG, _LEAST_LIKENESS / likeness)
-    added_mm = [on_page(ends) for ends, excess in edges.others if excess > 1 + _DOUBT]
-    mirrored = edges.has_depth and 45 < abs(edges.stance.turned_deg) < 135
+    added_mm = [on_page(line) for line, excess in edges.others if excess > 1 + _DOUBT]
+    mirrored = bool(found.sum() >= _FEWEST_TO_FACE) and 45 < abs(edges.stance.turned_deg) < 135
     faults = [Fault(code="cube_flat")]
     if edges.has_depth:
         faults = [
@@ -41,7 +43,11 @@ def read_cube(ink: Ink) -> Reading:
             *[Fault(code="cube_mirrored")] * mirrored,
         ]
     unsure = max([*askew, *(excess for _, excess in edges.others)]) > 1 - _DOUBT
-    drawn = [(mark(ends_mm[edge], "found"), _WAYS[edge]) for edge in np.flatnonzero(found)]
+    unsure |= edges.inked.min() < _SURELY_DRAWN
+    drawn = [
+        (mark(ends_mm[edge], "found"), _WAYS[edge])
+        for edge in np.flatnonzero(found & edges.has_depth)
+    ]
     return Reading(
         turned_deg=edges.stance.turned_deg,
         parts=tuple(Part(kind="edge", value=way, points_mm=line.points_mm) for line, way in drawn),
@@ -59,9 +65,9 @@ def _fault(code: str, lines_mm: Places | list[Places], label: str) -> list[Fault
     return [Fault(code=code, values={"count": str(len(marks))}, marks=marks)] if marks else []
 
 
-def _regularity(ends_mm: Places, found: Mask) -> tuple[Floats, Floats]:
+def _regularity(spans_mm: Places, found: Mask) -> tuple[Floats, Floats]:
     """Each drawn edge's angle to its parallels, and its length as a share of their longest."""
-    spans, drawn = np.diff(ends_mm).reshape(3, 4), found.reshape(3, 4)
+    spans, drawn = spans_mm.reshape(3, 4), found.reshape(3, 4)
     off_deg = between_deg(spans, (unit(spans) * drawn).sum(axis=1, keepdims=True))
     likeness = abs(spans) / abs(spans).max(axis=1, where=drawn, initial=1e-9, keepdims=True)
     return (off_deg * drawn).ravel(), np.where(drawn, likeness, 1).ravel()

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from mcidesk.tasks.beads import Places
+from mcidesk.tasks.beads import Places, outline
 from mcidesk.tasks.trail.placing import Layout, Placing
 from mcidesk.tasks.wireframe import Lines, length, tips
 
@@ -22,6 +22,7 @@ _PARTS = 8
 _SHORTEST_LINE = 0.06
 _LONGEST_SLIP = 0.16
 _STRAIGHT_ON_DEG = 20
+_GOOD_FIT = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Joined:
     centres: Places
     links: list[Pair]
     loose: list[Places]
-    """The ends of long lines that join no two targets."""
+    """The outlines of long lines that join no two targets."""
     misfit: float
     """From 0, when all the ink lies on straight links and the layout needed no stretching."""
 
@@ -47,10 +48,16 @@ class Joined:
 
 def joined_on(layout: Layout, lines: Lines) -> Joined | None:
     """The best account of the ink as lines between the targets; None for a lone line or a dot."""
-    accounts = []
-    for placing, centres in layout.placings(lines):
-        accounts.append(account := _account(layout, placing, centres, placing.laid(lines)))
-        if account.right >= len(centres) - 2:
+    accounts: list[Joined] = []
+    whole = len(layout.centres) - 1
+    for placing in layout.placings(lines):
+        laid = placing.laid(lines)
+        if not accounts:
+            hoped = _account(layout, placing, layout.settled(laid, trusting=True), laid)
+            accounts += [hoped] * (hoped.right == len(hoped.links) == whole)
+        if not (accounts and accounts[-1].misfit < _GOOD_FIT):
+            accounts.append(_account(layout, placing, layout.settled(laid, trusting=False), laid))
+        if any(account.misfit < _GOOD_FIT or account.right == whole for account in accounts):
             break
     return min(accounts, key=lambda account: account.misfit, default=None)
 
@@ -87,8 +94,8 @@ def _account(layout: Layout, placing: Placing, centres: Places, lines: Lines) ->
             claimed[piece] = True
     linked = _among(layout, links)
     astray = ~claimed & ~lie.within(1.2 * _TARGET, 90)[linked].any(axis=0)
-    loose = [tips(lines.at[piece]) for piece in lines.pieces(astray)]
-    loose = [ends for ends in loose if length(ends) > _LONGEST_SLIP]
+    loose = [lines.at[piece] for piece in lines.pieces(astray)]
+    loose = [outline(line) for line in loose if length(tips(line)) > _LONGEST_SLIP]
     costs = (lie.cost(_ON_LINE) + layout.handicaps / 2)[linked].min(axis=0, initial=np.inf)
     misfit = 1 - np.exp(-costs / 2).mean() + placing.unlikeliness
     return Joined(placing, centres, sorted(_straightened(links, centres)), loose, float(misfit))

@@ -12,7 +12,7 @@ from mcidesk.ink.strokes import Floats
 from mcidesk.tasks.beads import Indices, Places, coordinates, places, unit
 from mcidesk.tasks.wireframe import Lines, Wireframe
 
-_HANDICAPS = (0.0, 0.6, 1.2)
+_HANDICAPS = np.array([0.0, 0.6, 1.2], np.float32)
 """Of a right line, of one from number to number or letter to letter, and of any other."""
 _CELLS, _DIRECTIONS, _HALF_SIDE = 48, 12, 0.85
 _TRIANGLES = 5
@@ -21,7 +21,9 @@ _MOST_STRETCH = 0.3
 _SAMPLED = 60
 _ROUGH_REACH = 0.07
 _REACHES = (0.1, 0.08, 0.06, 0.045)
-_TRIED = 4
+_TRUSTING_REACHES = (0.14, 0.1, 0.07, 0.05)
+_STIFFNESS = 1.5
+_TRIED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +56,18 @@ class Layout:
         self.centres: Places = (centres_mm - centres_mm.mean()) / size_mm
         self.pairs: Indices = np.array(list(combinations(range(len(centres_mm)), 2)))
         self.handicaps: Floats = np.take(_HANDICAPS, np.diff(self.pairs) - 1, mode="clip")
-        self._frame = Wireframe(
-            self.pairs, coordinates(self.centres), 1.5, self.handicaps.astype(np.float32)
-        )
+        ideal, is_right = coordinates(self.centres), self.handicaps[:, 0] == 0
+        self._any_lines = Wireframe(self.pairs, ideal, _STIFFNESS, self.handicaps)
+        self._right_lines = Wireframe(self.pairs[is_right], ideal, _STIFFNESS)
 
-    def placings(self, lines: Lines) -> Iterator[tuple[Placing, Places]]:
-        """The likeliest few, best first, each with the targets drawn a little towards the ink.
+    def settled(self, laid: Lines, *, trusting: bool) -> Places:
+        """The targets, drawn a little towards the ink, which may be trusted to be the right trail."""
+        if trusting:
+            return self._right_lines.settle(laid[::2], self.centres[None], _TRUSTING_REACHES)[0]
+        return self._any_lines.settle(laid[::2], self.centres[None], _REACHES)[0]
+
+    def placings(self, lines: Lines) -> Iterator[Placing]:
+        """The likeliest few, best first.
 
         The outermost corners of any trail are targets, so three of them are matched to every three.
         """
@@ -82,8 +90,7 @@ class Layout:
             guess = placing.restored(self.centres)
             if all(abs(guess - earlier).mean() > 2 * _ROUGH_REACH for earlier in tried):
                 tried.append(guess)
-                laid = placing.laid(lines[::2])
-                yield placing, self._frame.settle(laid, self.centres[None], _REACHES)[0]
+                yield placing
             if len(tried) == _TRIED:
                 return
 
@@ -98,7 +105,7 @@ class Layout:
         cells = (axis + 1j * axis[:, None]).astype(np.complex64).ravel()
         ways = np.exp(1j * np.pi * np.arange(_DIRECTIONS) / _DIRECTIONS).astype(np.complex64)
         lie = Lines(cells, ways[:, None, None]).against(self.centres[self.pairs])
-        costs = (lie.cost(_ROUGH_REACH) + self._frame.handicaps).min(axis=1)
+        costs = (lie.cost(_ROUGH_REACH) + self.handicaps).min(axis=1)
         return 1 - np.exp(-costs / 2).reshape(_DIRECTIONS, _CELLS, _CELLS)
 
 
