@@ -32,7 +32,7 @@ analysis = Analysis(
         *("trainer", "torch", "torchvision", "timm", "transformers", "triton", "sympy"),
         *("scipy", "skimage", "sklearn", "pandas", "matplotlib", "tkinter", "IPython", "lxml"),
         *("pytest", "hypothesis", "mypy", "setuptools", "hf_xet", "onnx.reference"),
-        *("PIL._avif", "PySide6.QtNetwork", "sqlite3", "readline", "psutil", "jinja2"),
+        *("PySide6.QtNetwork", "sqlite3", "readline", "psutil", "jinja2"),
     ],
 )
 for files in (analysis.binaries, analysis.datas):

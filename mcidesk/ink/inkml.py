@@ -1,8 +1,10 @@
 """Ink to and from W3C InkML (www.w3.org/TR/InkML), which other pen software reads and writes."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
 
 import numpy as np
@@ -90,7 +92,7 @@ def from_inkml(data: bytes) -> Ink:
     notes = {note.get("type"): note.text or "" for note in root.findall("annotation")}
     if "mcidesk:page_mm" not in notes:
         to_scale = all(c.in_mm for _, channels in traces for c in channels if c.name == "X")
-        return checked(_on_a_page(strokes, to_scale))
+        return checked(_on_a_page(_from_first_touch(strokes), to_scale))
     width_mm, height_mm = _numbers(notes["mcidesk:page_mm"], 2)[0].tolist()
     source, device = notes.get("mcidesk:source", "pen"), notes.get("mcidesk:device", "")
     calibrated = notes.get("mcidesk:calibrated") == "true"
@@ -103,6 +105,8 @@ class _Channel:
     factor: float = 1.0
     """To millimetres, milliseconds or degrees, or to a pressure of at most 1."""
     in_mm: bool = False
+    since_ms: float | None = None
+    """For a time: the stamp that it counts from, if not from the start of its trace."""
 
 
 _Format = tuple[_Channel, ...]
@@ -122,13 +126,20 @@ def _traces(root: Element) -> list[tuple[Element, _Format]]:
             raise Refusal(f"the InkML refers to {name[:40]!r}, which it does not define")
         return found
 
+    def stamp_ms(element: Element, attribute: str) -> float:
+        stamp = named.get("#" + element.get(attribute, "").lstrip("#"))
+        if stamp is None:
+            return 0.0
+        since_ms = _stated_ms(stamp) or stamp_ms(stamp, "timestampRef")
+        return since_ms + _number(stamp.get("timeOffset", "0"))
+
     def format_of(element: Element | None) -> _Format | None:
         if element is None:
             return None
         if element not in formats:
             formats[element] = None  # so that a circle of references ends
             if element.tag == "traceFormat" or element.find(".//traceFormat") is not None:
-                formats[element] = _channels(element)
+                formats[element] = _channels(element, stamp_ms)
             for attribute in ("traceFormatRef", "inkSourceRef", "contextRef"):
                 formats[element] = formats[element] or format_of(referred(element, attribute))
         return formats[element]
@@ -152,7 +163,14 @@ def _traces(root: Element) -> list[tuple[Element, _Format]]:
         raise Refusal("the InkML is nested too deeply") from error
 
 
-def _channels(holder: Element) -> _Format:
+def _stated_ms(stamp: Element) -> float:
+    with suppress(ValueError):
+        written = datetime.fromisoformat(stamp.get("timeString", ""))
+        return 1000 * written.replace(tzinfo=written.tzinfo or UTC).timestamp()
+    return _number(stamp.get("time", "0"))
+
+
+def _channels(holder: Element, stamp_ms: Callable[[Element, str], float]) -> _Format:
     resolutions = {
         p.get("channel"): p for p in holder.iter("channelProperty") if p.get("name") == "resolution"
     }
@@ -167,7 +185,8 @@ def _channels(holder: Element) -> _Format:
             factor = 1 / (_number(resolution.get("value", "1")) or 1)
         factor *= (_MM | _OTHER_UNITS).get(units, 1)
         factor *= -1 if channel.get("orientation") == "-ve" else 1
-        channels.append(_Channel(name, factor, units in _MM))
+        since_ms = stamp_ms(channel, "respectTo") if channel.get("respectTo") else None
+        channels.append(_Channel(name, factor, units in _MM, since_ms))
     return tuple(channels)
 
 
@@ -180,7 +199,12 @@ def _stroke(trace: Element, channels: _Format) -> Stroke:
     if "F" in columns and not 0 <= columns["F"].min() <= columns["F"].max() <= 1:
         del columns["F"]  # its range was not stated, and pressure is never invented
     if "T" in columns:
-        columns["T"] += _number(trace.get("timeOffset", "0"))
+        since_ms = next(channel.since_ms for channel in channels if channel.name == "T")
+        offset_ms = _number(trace.get("timeOffset", "0"))
+        if since_ms is not None:
+            columns["T"] += since_ms
+        elif columns["T"][0] < offset_ms:  # or else the times include the offset already
+            columns["T"] += offset_ms
     return Stroke(
         **{
             field: np.column_stack([columns[n] for n in names]) if names[1:] else columns[names[0]]
@@ -224,6 +248,12 @@ def _number(word: str) -> float:
         if abs(number) < _LARGEST_NUMBER:
             return number
     raise Refusal(f"the InkML has {word[:20]!r} in place of a number")
+
+
+def _from_first_touch(strokes: tuple[Stroke, ...]) -> tuple[Stroke, ...]:
+    """Another program's clock says nothing of when the patient was given the page."""
+    first_ms = min((s.t_ms[0] for s in strokes if s.t_ms is not None), default=0)
+    return tuple(s if s.t_ms is None else replace(s, t_ms=s.t_ms - first_ms) for s in strokes)
 
 
 def _on_a_page(strokes: tuple[Stroke, ...], to_scale: bool) -> Ink:

@@ -15,6 +15,7 @@ _LONGEST_INTERVAL_MS = 25.0
 _LONGEST_BURST_MS = 40.0
 _SHORTEST_MOVEMENT_MS = 120.0
 _LONGEST_MOVEMENT_MS = 600_000.0
+_DAY_MS = 86_400_000
 _LEAST_SHARE = 0.7
 """Of intervals that must be sound, and of the line that must be soundly timed."""
 _CLOCKS_AGREE_MS = 100.0
@@ -26,6 +27,7 @@ _LEAST_PRESSURE_LEVELS = 4
 @dataclass(frozen=True)
 class Timing:
     first_stroke_ms: float
+    """0 if it is unknown when the page was shown, as it is for another program's ink."""
     on_page_ms: float
     off_page_ms: float
     """Between the first stroke and the last."""
@@ -68,7 +70,11 @@ def timing(ink: Ink) -> Timing | None:
     if spans is None:
         return None
     starts, ends = spans.T
-    return Timing(starts[0], (ends - starts).sum(), (starts[1:] - ends[:-1]).sum())
+    return Timing(
+        starts[0] if starts[0] < _DAY_MS else 0.0,
+        (ends - starts).sum(),
+        (starts[1:] - ends[:-1]).sum(),
+    )
 
 
 def movement(ink: Ink, *, spread_ties: bool = True) -> Movement | None:

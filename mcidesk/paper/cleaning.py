@@ -23,6 +23,8 @@ from mcidesk.paper.pencil import pencil_lines
 from mcidesk.paper.pictures import Pixels
 from mcidesk.paper.plausibility import require_line_drawing
 from mcidesk.paper.sheet import table_in
+from mcidesk.paper.show_through import without_show_through
+from mcidesk.paper.streaks import without_streaks
 from mcidesk.paper.survey import Blank, Survey, survey_page
 from mcidesk.paper.trace import centre_lines
 
@@ -90,7 +92,8 @@ def trace_picture(pixels: Pixels) -> Ink:
 def _lines_px(pixels: Pixels) -> list[Floats]:
     grey = grey_of(pixels)
     paper = paper_of(grey)
-    darkness, table = darkness_of(grey, paper), table_in(paper)
+    darkness = without_show_through(without_streaks(darkness_of(grey, paper)))
+    table = table_in(paper)
     small = shrunk(darkness, _SURVEY_SIDE_PX)
     survey = survey_page(small, table)
     require_line_drawing(survey, small, paper)

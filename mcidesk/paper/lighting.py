@@ -9,6 +9,12 @@ from mcidesk.paper.pictures import Pixels
 _PAPER_SIDE_PX = 400
 _WIDEST_MARK = 0.075
 """Of the picture's longer side. Anything dark and wider is shadow or table, not ink."""
+_WIDEST_LINE = 0.018
+_SHADOW = 16
+_LEAST_SHADOW = 0.003
+"""A shadow is this much darker, of 255, over at least this share of the picture."""
+_SOFT = 0.45
+"""Its edge gains less than this share of its depth in three pixels. A broad line's gains all."""
 _RED = 0.22
 """How much more of green than of red a red pen absorbs, as a share of the paper's light."""
 _MOST_MARKING = 0.25
@@ -55,7 +61,21 @@ def paper_of(pixels: Pixels) -> Pixels:
     outwards = without_marks(small, _WIDEST_MARK)
     # A line that runs along the edge of a close crop is a mark all the same.
     inwards = cv2.morphologyEx(small, cv2.MORPH_CLOSE, square(_WIDEST_MARK * max(small.shape[:2])))
-    return cv2.blur(np.where(outwards < inwards >> 1, inwards, outwards), (3, 3))
+    paper = np.where(outwards < inwards >> 1, inwards, outwards)
+    return cv2.blur(_with_narrow_shadows(small, paper), (3, 3))
+
+
+def _with_narrow_shadows(small: Pixels, paper: Pixels) -> Pixels:
+    """A pen's or a finger's shadow is no wider than a mark may be, but its edges are soft."""
+    line = square(_WIDEST_LINE * max(small.shape[:2]) + 2)
+    shaded = cv2.compare(cv2.erode(grey_of(darkness_of(small, paper)), line), _SHADOW, cv2.CMP_GT)
+    if cv2.countNonZero(shaded) < _LEAST_SHADOW * shaded.size:
+        return paper
+    shaded = cv2.dilate(shaded, line)
+    depth = quantiles(grey_of(cv2.subtract(paper, small)), 0.9, where=shaded)[0]
+    steps = cv2.morphologyEx(grey_of(small), cv2.MORPH_GRADIENT, square(3))
+    soft = quantiles(steps, 0.75, where=shaded)[0] < _SOFT * depth
+    return without_marks(small, _WIDEST_LINE) if soft else paper
 
 
 def overview(pixels: Pixels) -> Pixels:

@@ -17,6 +17,7 @@ _MOST_MARKS = 450
 _MOST_INK = 0.35
 _STEEPEST_PAPER = 48
 """Of 255. More, around most of the marks, and they are the outlines of things."""
+_FINE_LINE = 0.007
 _FEWEST_RULES = 6
 
 
@@ -26,7 +27,9 @@ def require_line_drawing(survey: Survey, darkness: Pixels, paper: Pixels) -> Non
         raise Blank  # but for a smudge, or the edge of a shadow
     if survey.marks > _MOST_MARKS:
         raise Refusal("there is print or dirt all over the page: crop it to the drawing")
-    if cover > _MOST_INK or _is_cluttered(survey, darkness, cover) or _has_outlines(survey, paper):
+    if cover > _MOST_INK or _is_cluttered(survey, darkness, cover):
+        raise Refusal(NOT_A_DRAWING)
+    if _has_outlines(survey, paper) and not _is_fine_line_on_clean_paper(survey, darkness):
         raise Refusal(NOT_A_DRAWING)
     if _is_ruled(survey.ink | survey.edges):
         raise Refusal("the paper is ruled or squared, and its lines would be read as drawn")
@@ -36,9 +39,18 @@ def _is_cluttered(survey: Survey, darkness: Pixels, cover: float) -> bool:
     """Whether what lies between the marks is too mottled to be paper."""
     if survey.even:
         return False
+    return _mottling(survey, darkness) > max(5, (0.04 if cover > 0.075 else 0.11) * survey.level)
+
+
+def _is_fine_line_on_clean_paper(survey: Survey, darkness: Pixels) -> bool:
+    """Then whatever steps of light lie under the marks are shadows."""
+    is_fine = survey.line_px < _FINE_LINE * max(darkness.shape)
+    return is_fine and _mottling(survey, darkness) < 0.05 * survey.level
+
+
+def _mottling(survey: Survey, darkness: Pixels) -> float:
     between = ~(cv2.dilate(survey.ink, square(5)) | survey.edges)
-    mottling = quantiles(darkness, 0.9, where=between)[0] - survey.paper
-    return bool(mottling > max(5, (0.04 if cover > 0.075 else 0.11) * survey.level))
+    return float(quantiles(darkness, 0.9, where=between)[0] - survey.paper)
 
 
 def _has_outlines(survey: Survey, paper: Pixels) -> bool:

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.ink_json import from_json
-from mcidesk.ink.inkml import from_inkml
 from mcidesk.ink.strokes import Ink
 from mcidesk.paper.cleaning import trace_picture
 from mcidesk.paper.pictures import Pixels, count_pages, read_page
@@ -15,7 +13,7 @@ from mcidesk.paper.survey import Blank
 
 DRAWING_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pdf"),
-    *(".inkml", ".json"),
+    *(".heic", ".heif", ".hif", ".avif", ".inkml", ".json"),
 )
 """For listing folders and for file dialogs; compare in lower case."""
 MAX_FILE_MB = 500
@@ -49,12 +47,15 @@ def read_strokes(path: Path) -> Ink | None:
     if not size_mb:
         raise Refusal("the file is empty")
     with path.open("rb") as file:
-        reader = {b"{": from_json, b"<": from_inkml}.get(file.read(256).lstrip(_BEFORE_TEXT)[:1])
-    if size_mb > (limit_mb := MAX_INK_FILE_MB if reader else MAX_FILE_MB):
+        first = file.read(256).lstrip(_BEFORE_TEXT)[:1]
+    is_text = first in (b"{", b"<")
+    if size_mb > (limit_mb := MAX_INK_FILE_MB if is_text else MAX_FILE_MB):
         raise Refusal(f"the file is {size_mb:.0f} MB, and the limit is {limit_mb} MB")
-    if reader is None:
+    if not is_text:
         return None
-    ink = reader(path.read_bytes())
+    from mcidesk.ink import ink_json, inkml  # pictures, which are commoner, start sooner without
+
+    ink = (ink_json.from_json if first == b"{" else inkml.from_inkml)(path.read_bytes())
     if not ink.strokes:
         raise Blank
     return ink

@@ -19,6 +19,8 @@ _FAINTEST = 4
 """Of 255. Scanners and JPEG leave steps this high on plain paper."""
 _SHORTEST_LINE = 0.025
 """Of the picture's longer side. A page with nothing longer is blank."""
+_INK_IN_SHADOW = 35
+_MOST_INK_IN_SHADOW = 0.12
 _RIM = 0.09
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
@@ -60,10 +62,10 @@ def survey_page(darkness: Pixels, table: Pixels | None) -> Survey:
     patches = Patches(marks)
     edges = patches.mask(_are_page_edges(patches))
     if table is not None:
-        # A line that runs on from the sheet shows that this is only a hard shadow.
         table = cv2.resize(table, darkness.shape[::-1], interpolation=cv2.INTER_NEAREST)
-        runs_on = patches.mask(patches.peak(~table) > 0)
-        edges |= table & ~cv2.dilate(runs_on, square(5))
+        if not _is_shadow(table, patches, darkness):
+            runs_on = patches.mask(patches.peak(~table) > 0)
+            edges |= table & ~cv2.dilate(runs_on, square(5))
     marks &= ~edges
     level = _usual(peaks, marks)
     faint = cv2.countNonZero(marks & cv2.inRange(peaks, 0.25 * level, 0.7 * level))
@@ -83,6 +85,17 @@ def survey_page(darkness: Pixels, table: Pixels | None) -> Survey:
     drawing_px = (patches.far[main].max(axis=0) - patches.near[main].min(axis=0)).max()
     count = np.count_nonzero(patches.length > 3 * line_px)
     return Survey(ink, edges, paper, level, even, line_px, float(drawing_px), int(count))
+
+
+def _is_shadow(table: Pixels, patches: Patches, darkness: Pixels) -> bool:
+    """What looked like a table is a hard shadow if the drawing runs on into it, or lies in it."""
+    side_px = max(table.shape)
+    within, shortest_px = cv2.erode(table, square(side_px / 25)), _SHORTEST_LINE * side_px
+    inked = cv2.compare(darkness, _INK_IN_SHADOW, cv2.CMP_GT)
+    inside, outside = (patches.area_in(part & inked) > shortest_px for part in (within, ~table))
+    is_plain = cv2.countNonZero(within & inked) < _MOST_INK_IN_SHADOW * cv2.countNonZero(within)
+    on_sheet = patches.area_in(~table) > 4 * shortest_px
+    return bool(is_plain and (inside & outside if on_sheet.any() else inside).any())
 
 
 def _usual(peaks: Pixels, marks: Pixels) -> float:

@@ -72,19 +72,6 @@ class Dialog(QDialog):
         return handled
 
 
-class Progress(QProgressBar):
-    """A sign of life, which becomes a true bar once the work has called `report`."""
-
-    def __init__(self) -> None:
-        super().__init__(maximum=0, textVisible=False)
-        self.report = background.relay(self, self._show)
-        """Any thread may call this, with how many are done and of how many."""
-
-    def _show(self, done: int, total: int) -> None:
-        self.setMaximum(total)
-        self.setValue(done)
-
-
 class SlowDialog(Dialog, Generic[T]):
     """A dialog whose action takes a while. `work` reads the form and returns the slow part."""
 
@@ -97,9 +84,8 @@ class SlowDialog(Dialog, Generic[T]):
         work: Callable[[], Callable[[], T]],
         done: Callable[[T], object],
         width_px: int = 500,
-        progress: Progress | None = None,
     ) -> None:
-        progress = progress or Progress()
+        progress = QProgressBar(maximum=0)
         progress.hide()
         super().__init__(
             parent, title, *items, progress, action=action, then=self._begin, width_px=width_px
@@ -145,12 +131,9 @@ def wait_for(
     title: str,
     work: Callable[[], T],
     done: Callable[[T], object],
-    progress: Progress | None = None,
 ) -> None:
     """Do something slow at once, with the window held and a sign of progress."""
-    dialog = SlowDialog(
-        parent, title, action="Try again", work=lambda: work, done=done, progress=progress
-    )
+    dialog = SlowDialog(parent, title, action="Try again", work=lambda: work, done=done)
     dialog.open()
     dialog.action.click()
 

@@ -12,9 +12,6 @@ from mcidesk.workflow.area import Area
 from mcidesk.workflow.importing import Reading
 from mcidesk.workflow.patient_list import Known, PatientList, read_patient_list
 
-Progress = Callable[[int, int], object]
-"""Told how many are done, and of how many."""
-
 _PATIENTS_AT_A_TIME = 100
 _GIVE_WAY_S = 0.002
 
@@ -34,7 +31,9 @@ class Imports(Area):
         """What `add_list` would add. It changes nothing."""
         return read_patient_list(self._store, path, day_first, encoding)
 
-    def add_list(self, listing: PatientList, progress: Progress = lambda *_: None) -> int:
+    def add_list(
+        self, listing: PatientList, progress: Callable[[float], object] = lambda _: None
+    ) -> int:
         """Add the patients who are still new, and return how many.
 
         They go in by the hundred, so that the window never waits long for the records. If it is
@@ -43,7 +42,7 @@ class Imports(Area):
         known = Known(self._store.patients.all())
         new = [patient for patient in listing.new if not known.match(patient)]
         for done in range(0, len(new), _PATIENTS_AT_A_TIME):
-            progress(done, len(new))
+            progress(done / len(new))
             try:
                 with self._store.together():
                     for patient in new[done : done + _PATIENTS_AT_A_TIME]:

@@ -129,3 +129,23 @@ def test_entities_are_not_expanded():
 def test_more_ink_than_any_drawing_has_is_refused(write, read):
     with pytest.raises(Refusal, match="150,000 points"):
         read(write(Ink((Stroke(np.zeros((150_100, 2))),), (100, 100))))
+
+
+@pytest.mark.parametrize(
+    ("channel", "first", "second"),
+    [
+        ('respectTo="#began"', (100, 100, 300), (1100, 1100, 1300)),
+        ("", (100, 0, 200), (1100, 0, 200)),
+        ("", (0, 1.7e12, 1.7e12 + 200), (0, 1.7e12 + 1000, 1.7e12 + 1200)),
+        ("", (1.7e12, 1.7e12, 1.7e12 + 200), (1.7e12 + 1000, 1.7e12 + 1000, 1.7e12 + 1200)),
+    ],
+    ids=["from a stamp", "from each trace", "epoch", "epoch, twice"],
+)
+def test_another_programs_times_count_once_and_from_the_first_touch(channel, first, second):
+    trace = '<trace timeOffset="{}">0 0 {}, 9 9 {}</trace>'
+    ink = from_inkml(
+        f"""<ink><definitions><timestamp xml:id="began" time="1700000000000"/></definitions>
+        <traceFormat><channel name="X"/><channel name="Y"/><channel name="T" {channel}/>
+        </traceFormat>{trace.format(*first)}{trace.format(*second)}</ink>""".encode()
+    )
+    assert [stroke.t_ms.tolist() for stroke in ink.strokes] == [[0, 200], [1000, 1200]]

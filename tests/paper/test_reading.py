@@ -56,7 +56,7 @@ def test_a_drawing_is_the_same_however_it_was_saved(read, way):
     assert mismatch(ink, house()) < 0.01
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "TIFF", "PNG", "WEBP"])
+@pytest.mark.parametrize("kind", ["JPEG", "TIFF", "PNG", "WEBP", "AVIF"])
 @pytest.mark.parametrize("orientation", range(2, 9))
 def test_every_exif_orientation_is_undone_once(read, kind, orientation):
     image = Image.fromarray(np.pad(CLEAN, ((0, 0), (0, 60)), constant_values=255))
@@ -192,15 +192,12 @@ def test_ruled_paper_and_a_page_of_print(refusal):
     ruled = paper.enlarged(CLEAN, 3)
     ruled[20::40] = ruled[21::40] = 150
     assert "ruled" in refusal(saved(ruled))
-    text = np.full((1100, 850), 255, np.uint8)
-    for y in range(80, 1000, 26):
-        cv2.putText(text, "It was a page of plain print. " * 2, (70, y), 0, 0.7, 0, 1, cv2.LINE_AA)
-    assert "line drawing" in refusal(saved(text))
+    assert "line drawing" in refusal(saved(paper.printed_page()))
     dashes = np.tile(np.pad(np.zeros((3, 16), np.uint8), 8, constant_values=255), (30, 20))
     assert "crop it" in refusal(saved(dashes))
 
 
-@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "BMP", "WEBP", "PDF"])
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "BMP", "WEBP", "AVIF", "PDF"])
 @pytest.mark.parametrize("share", [0.1, 0.8])
 def test_a_truncated_file(refusal, kind, share):
     data = saved(CLEAN, kind)
@@ -210,7 +207,8 @@ def test_a_truncated_file(refusal, kind, share):
 def test_files_that_hold_no_picture(refusal, tmp_path):
     assert "empty" in refusal(b"")
     assert "not a picture" in refusal(b"name,score\n")
-    assert "save it as JPEG" in refusal(b"\0\0\0\x18ftypheic" + bytes(50))
+    assert "cut short" in refusal(b"\0\0\0\x18ftypheic" + bytes(50))
+    assert "not a picture" in refusal(b"\0\0\0\x18ftypmp42" + bytes(50))
     assert "not InkML" in refusal(b"<svg/>")
     assert "not ink" in refusal(b'{"a": 1}')
     assert "blank" in refusal(to_json(Ink((), (100, 100))))
@@ -249,7 +247,7 @@ def test_ink_files_are_known_by_their_content(read, write):
     assert np.array_equal(ink.points_mm, house().points_mm)
 
 
-@given(st.sampled_from(["PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF"]), st.randoms())
+@given(st.sampled_from(["PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "AVIF"]), st.randoms())
 def test_damage_gives_ink_or_a_refusal_and_nothing_else(tmp_path_factory, kind, random):
     data = bytearray(saved(paper.enlarged(CLEAN, 0.5), kind))
     for _ in range(3):

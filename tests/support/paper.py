@@ -114,6 +114,35 @@ def with_targets(grey, radius_px=11):
     return page
 
 
+def streaked(page, share=0.45, width_px=3, shade=25, tilt=0.0):
+    """With a sheet feeder's streak, that share of the way across."""
+    height, width = page.shape[:2]
+    ends = np.rint(16 * (share * width + tilt * height * np.array([-0.5, 0.5]))).astype(int)
+    corners = [(ends[0], 0), (ends[1], 16 * height)]
+    corners += [(x + 16 * (width_px - 1), y) for x, y in reversed(corners)]
+    clear = cv2.fillConvexPoly(np.full_like(page, 255), np.array(corners), shade, cv2.LINE_AA, 4)
+    return cv2.multiply(page, clear, scale=1 / 255)
+
+
+def showing_through(page, other_side, share=0.1, blur_px=2.0):
+    behind = cv2.resize(other_side, page.shape[::-1])[:, ::-1].astype(np.float32)
+    behind = cv2.GaussianBlur(behind, (0, 0), blur_px) if blur_px else behind
+    return (page * (1 - share * (1 - behind / 255))).astype(np.uint8)
+
+
+def printed_page(size_px=(850, 1100)):
+    page = np.full(size_px[::-1], 255, np.uint8)
+    for y in range(80, size_px[1] - 100, 26):
+        cv2.putText(page, "It was a page of plain print. " * 2, (70, y), 0, 0.7, 0, 1, cv2.LINE_AA)
+    return page
+
+
+def faxed(grey, **options):
+    """At a fax's standard 204 × 98 dots to the inch."""
+    squat = cv2.resize(enlarged(grey, 4), None, fx=1, fy=98 / 204, interpolation=cv2.INTER_AREA)
+    return saved(squat > 127, "TIFF", compression="group3", dpi=(204, 98), **options)
+
+
 def _transparent(grey):
     return saved(np.dstack([np.zeros((*grey.shape, 3), np.uint8), 255 - grey]))
 
@@ -154,6 +183,12 @@ WAYS = {
     "Pen 3 px thicker": lambda grey: saved(repenned(grey, 3)),
     "Resolution × 0.75": lambda grey: saved(enlarged(grey, 0.75)),
     "Resolution × 4": lambda grey: saved(enlarged(grey, 4)),
+    "AVIF": lambda grey: saved(grey, "AVIF", "RGB", speed=10),
+    "Fax, 204 × 98 dpi": faxed,
+    "A feeder's streak on A4": lambda grey: saved(streaked(on_page(enlarged(grey, 3)))),
+    "Pencil, with the other side showing": lambda grey: saved(
+        showing_through(in_pencil(grey), picture_of(house()))
+    ),
     "Small, off centre on A4": lambda grey: saved(on_page(enlarged(grey, 1.5))),
     "A far dot": lambda grey: _with_mark(grey, (450, 440), (451, 441)),
     "A pen test in the corner": lambda grey: _with_mark(

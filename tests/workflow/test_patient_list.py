@@ -164,6 +164,6 @@ def test_a_list_that_was_cut_short_says_so_and_can_be_finished(store, door, read
     listing = read("mrn\n" + "".join(f"H{n}\n" for n in range(250)))
     with monkeypatch.context() as patch, pytest.raises(Refusal, match="100 of the 250 were added"):
         door.imports.add_list(
-            listing, lambda done, _: done and patch.setattr(store.patients, "add", full)
+            listing, lambda done: done and patch.setattr(store.patients, "add", full)
         )
     assert (door.imports.add_list(listing), store.patients.count()) == (150, 250)

@@ -11,6 +11,7 @@ from mcidesk.errors import Refusal
 from mcidesk.tables import UnknownEncoding
 from mcidesk.ui import dialogs, words
 from mcidesk.ui.desk import Desk
+from mcidesk.ui.progress import reporter
 from mcidesk.ui.table import Table
 from mcidesk.ui.widgets import Item, OneOf, label
 from mcidesk.workflow.patient_list import AmbiguousDates, PatientList
@@ -118,14 +119,13 @@ def _preview(parent: QWidget, desk: Desk, listing: PatientList) -> None:
     if not listing.new:
         dialogs.Dialog(parent, "Nobody to add", *items, width_px=680).open()
         return
-    progress = dialogs.Progress()
-    dialogs.SlowDialog(
+    dialog: dialogs.SlowDialog[int] = dialogs.SlowDialog(
         parent,
         "Import these patients?",
         *items,
         action=f"Add {words.count(len(listing.new), 'patient')}",
-        work=lambda: partial(desk.door.imports.add_list, listing, progress.report),
+        work=lambda: partial(desk.door.imports.add_list, listing, reporter(dialog)),
         done=done,
-        progress=progress,
         width_px=680,
-    ).open()
+    )
+    dialog.open()
