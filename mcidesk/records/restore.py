@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from threading import Lock
 
+from mcidesk.errors import Refusal
 from mcidesk.records import backup, chain, folder, keys
 from mcidesk.records.accounts import tidy_name
 from mcidesk.records.keys import Wrapped
