@@ -106,9 +106,15 @@ def _test(visit: Visit, task: Task, scores: dict[str, Score], measure: Measurer)
         measures=measured.measures,
         marks=marks,
         ignored=reading.ignored,
-        turned_deg=figure.turned_deg if figure else reading.turned_deg,
+        turned_deg=figure.turned_deg if figure else _turn_deg(task, attempt, reading),
         delay_s=attempt and attempt.delay_s,
     )
+
+
+def _turn_deg(task: Task, attempt: Attempt | None, reading: Reading) -> int:
+    """Only a page that was scanned sideways is put right: a tilt is the patient's own."""
+    scanned = attempt is not None and attempt.imported and task.has_top
+    return round(reading.turned_deg / 90) % 4 * 90 if scanned else 0
 
 
 def _standing(attempt: Attempt | None) -> Standing:

@@ -59,7 +59,9 @@ class TaskFindings(Frozen):
     marks: tuple[Mark, ...] = ()
     """Of the parts found. Each fault has its own."""
     ignored: tuple[int, ...] = ()
-    turned_deg: float = 0.0
+    """The strokes that are not the drawing."""
+    turned_deg: int = 0
+    """How far clockwise the page is turned for showing."""
     delay_s: float | None = None
 
     @property

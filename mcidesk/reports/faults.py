@@ -1,6 +1,6 @@
 """A drawing's faults in words, and on the ink under the same numbers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from mcidesk.findings.values import Case, TaskFindings, Verdict
@@ -13,6 +13,7 @@ VERDICTS: dict[Verdict, str] = {
     "added": "added by the clinician",
     "cleared": "cleared by the clinician",
 }
+_MOST_LABELS_WHEN_SMALL = 4
 _READER_ONLY = "“Reader only” is a fault that the app found and no clinician has confirmed."
 
 
@@ -48,12 +49,21 @@ def cleared_text(test: TaskFindings) -> str:
     )
 
 
-def fault_marks(test: TaskFindings, *, labels: bool = True) -> Iterator[Mark]:
-    """The first mark of each fault bears its number. A small picture does without other labels."""
-    for number, each in enumerate(test.standing_faults, start=1):
-        for index, mark in enumerate(each.fault.marks):
-            parts = [f"({number})" if index == 0 else "", mark.label if labels else ""]
-            yield mark.model_copy(update={"label": " ".join(filter(None, parts))})
+def fault_marks(test: TaskFindings, *, small: bool = False) -> list[Mark]:
+    """The first mark of each fault bears its number. A small picture has room for few labels."""
+    marks = [each.fault.marks for each in test.standing_faults]
+    labelled = not small or sum(map(len, marks)) <= _MOST_LABELS_WHEN_SMALL
+    return [
+        mark.model_copy(
+            update={"label": f"{f'({number})' * (place == 0)} {mark.label * labelled}".strip()}
+        )
+        for number, of_one in enumerate(marks, start=1)
+        for place, mark in enumerate(of_one)
+    ]
+
+
+def turned_text(test: TaskFindings) -> str:
+    return f"Turned {test.turned_deg}° to stand upright." if test.turned_deg else ""
 
 
 def marks_key(marks: Iterable[Mark], set_aside: bool) -> str:

@@ -85,5 +85,6 @@ def _alteration_text(case: Case, alteration: Alteration) -> str:
             what, words = "Screening estimate", percent
         case "estimate":
             what, words = f"{title}, model's estimate", "{:.0f}".format
-    was, now = ("none" if v is None else words(v) for v in (alteration.before, alteration.after))
+    absent = "not scored" if alteration.of == "points" else "absent"
+    was, now = (absent if v is None else words(v) for v in (alteration.before, alteration.after))
     return "" if was == now else f"{what}: was {was}, now {now}."

@@ -168,6 +168,8 @@ class Task:
     suggestion_caution: str = ""
     phase: str = ""
     """For a figure that is scored element by element: "Copy", or which recall."""
+    has_top: bool = True
+    """Whether the drawing itself shows which way up a scan of it should be."""
     has_targets: bool = False
     """Whether it is drawn over printed targets, which a scan shows along with the ink."""
     file_names: tuple[str, ...] = ()

@@ -29,19 +29,17 @@ def blind_case(visit: Visit) -> Case:
         task: Reading(ignored=reading.ignored, turned_deg=reading.turned_deg)
         for task, reading in said.readings.items()
     }
-    for task, figure in said.rocf.items():
-        ignored = framing.get(task, Reading()).ignored
-        framing[task] = Reading(ignored=ignored, turned_deg=figure.turned_deg)
     findings = derive(
         visit.model_copy(update={"assessment": Assessment(readings=framing)})
     ).findings
-    tests = {task: _with_times_only(test) for task, test in findings.tests.items()}
+    tests = {task: _blind(test, said) for task, test in findings.tests.items()}
     unassessed = visit.model_copy(update={"assessment": None})
     return Case(unassessed, findings.model_copy(update={"tests": tests}), blind=True)
 
 
-def _with_times_only(test: TaskFindings) -> TaskFindings:
+def _blind(test: TaskFindings, said: Assessment) -> TaskFindings:
     """A time is a stopwatch's reading and no opinion, so it is offered even for blind scoring."""
     timed = {item.key for item in test.score.rubric if item.unit == "seconds"}
     suggested = {key: value for key, value in test.suggested.items() if key in timed}
-    return test.model_copy(update={"suggested": suggested})
+    turned_deg = said.rocf.get(test.task, test).turned_deg
+    return test.model_copy(update={"suggested": suggested, "turned_deg": turned_deg})

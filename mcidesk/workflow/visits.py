@@ -108,7 +108,7 @@ class VisitRules(Area):
 
     def gaps(self, case: Case) -> Gaps:
         visit, tests = case.visit, case.tests
-        drawn = [task for task in visit.drawings() if task in tests]
+        drawn = [task for task in tests if task in visit.drawings()]
         return Gaps(
             unassessed=self.needs_assessing(visit.id),
             not_given=visit.remaining(),

@@ -10,6 +10,8 @@ from mcidesk.findings.values import Findings
 from mcidesk.ink.strokes import Ink
 from mcidesk.records.models import TimeEvent
 from mcidesk.reports import summary, trends
+from mcidesk.scoring.results import Assessment
+from mcidesk.tasks.reading import Reading
 from tests.support.visits import (
     FULL,
     MORNING,
@@ -194,3 +196,17 @@ def test_importing_a_page_again_is_not_a_second_try_by_the_patient(first, second
     )
     listed = limits(make_visit(("cube",), attempts=attempts))
     assert any("practice may have helped" in limit for limit in listed) == repeated
+
+
+@pytest.mark.parametrize(
+    ("task", "imported", "turned_deg"),
+    [("clock", True, 270), ("clock", False, 0), ("cube", True, 0)],
+)
+def test_only_a_scan_that_has_a_top_is_turned_and_only_by_quarters(
+    visit, task, imported, turned_deg
+):
+    assessment = Assessment(readings={task: Reading(turned_deg=-80)})
+    read = with_attempt(visit, task, imported=imported).model_copy(
+        update={"assessment": assessment}
+    )
+    assert finding(read, task).turned_deg == turned_deg

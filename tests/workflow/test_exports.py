@@ -1,7 +1,10 @@
 import csv
 import json
 import logging
+import os
+import signal
 import tempfile
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -11,6 +14,7 @@ from mcidesk.paper.reading import read_drawing
 from mcidesk.records import keys
 from mcidesk.records.refusals import Locked
 from mcidesk.records.store import Store
+from mcidesk.workflow.door import Door
 from mcidesk.workflow.exports import Exports
 from tests.support.stores import CHEAP_ARGON2, PASSPHRASE, files_in, restore
 from tests.support.visits import add_visit, make_patient
@@ -116,3 +120,62 @@ def test_exported_strokes_are_read_back_as_they_were_drawn(store, tmp_path):
         ink = read_drawing(tmp_path / name)
         assert (ink.points_mm == drawn.points_mm).all()
         assert (ink.strokes[0].t_ms == drawn.strokes[0].t_ms).all()
+
+
+def test_an_export_whose_rename_fails_is_not_audited_as_saved(store, tmp_path, monkeypatch):
+    visit = add_visit(store, battery=("cube",))
+
+    def fail(*_):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(Path, "replace", fail)
+    with pytest.raises(Refusal, match="Permission denied"):
+        Exports(store).strokes(visit.id, tmp_path / "ink.zip")
+    Exports(store).tidy()
+    assert store.audit.entries(action="export") == [] and list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="the process is forked to keep the test quick")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_what_a_kill_leaves_of_an_export_is_erased_and_audited_at_the_next_unlock(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(keys, "ARGON2_COST", CHEAP_ARGON2)
+    out = tmp_path / "out"
+    out.mkdir()
+    with Store.at() as store:
+        store.create(PASSPHRASE, "Dr Test")
+        add_visit(store, battery=("cube",))
+    if (child := os.fork()) == 0:
+        try:
+            door = Door.at()
+            door.people.unlock("Dr Test", PASSPHRASE)
+            Path.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+            door.exports.visits_csv(out / "visits.csv")
+        finally:
+            os._exit(0)
+    os.waitpid(child, 0)
+    assert b"Testa" in b"".join(files_in(out).values())
+    with Door.at() as door:
+        door.people.unlock("Dr Test", PASSPHRASE)
+        door.exports.tidy()
+        [entry] = door._store.audit.entries(action="export")
+    assert entry.code == "export_interrupted" and files_in(out) == {}
+
+
+def test_no_two_visits_or_patients_share_an_id_even_from_different_records(tmp_path):
+    rows = []
+    for name in ("one.csv", "other.csv"):
+        with Store.in_memory() as store:
+            add_visit(store, battery=("cube",))
+            Exports(store).visits_csv(tmp_path / name)
+        rows += csv.DictReader((tmp_path / name).read_text("utf-8-sig").splitlines())
+    assert len({row[column] for row in rows for column in ("visit_id", "patient_id")}) == 4
+
+
+def test_a_folder_for_redcap_or_of_signed_fhir_bundles(store, tmp_path):
+    signed, _ = (add_visit(store, battery=("cube",), signed=s) for s in (True, False))
+    assert Exports(store).redcap(tmp_path / "out") == 2
+    assert Exports(store).fhir_folder(tmp_path / "out") == 1
+    names = {path.name for path in (tmp_path / "out").iterdir()}
+    assert names == {"dictionary.csv", "visits.csv", f"visit-{signed.uid}.json"}

@@ -68,7 +68,7 @@ def _phase(case: Case, test: TaskFindings, height: float) -> Cell:
     facts = {"Model": summary.rocf_estimate_text(estimate)} if estimate else {}
     notes = [
         sections.scored_by(case, test),
-        f"Turned {test.turned_deg:.0f}° to stand upright." if test.turned_deg else "",
+        faults.turned_text(test),
         faults.marks_key([], bool(test.ignored)),
     ]
     return [
@@ -96,7 +96,10 @@ def _sheet(tests: list[TaskFindings], width: float) -> Flowable:
             row.append(Text(points_text(test.score.points.get(item.key)), given))
             row.append(Text(points_text(test.suggested.get(item.key)), model))
         rows.append(row)
-    totals: list[Cell] = [Text(f"Total, out of {tests[0].score.maximum:g}", style.CELL.strong()), []]
+    totals: list[Cell] = [
+        Text(f"Total, out of {tests[0].score.maximum:g}", style.CELL.strong()),
+        [],
+    ]
     for score in (test.score for test in tests):
         totals.append(Text(points_text(score.total), given))
         totals.append(Text("–" if score.model_total is None else f"{score.model_total:.0f}", model))

@@ -31,6 +31,7 @@ _LONGEST_LIMITS = 600
 _NOTE_LINES = 4
 _TALLEST = 165
 _LARGE_DRAWINGS = 3
+_FEW_FAULTS = 3
 _COLUMNS = {1: 2, 2: 2, 4: 4, 5: 5, 6: 3, 7: 4, 8: 4, 9: 5}
 """By the number of drawings, so that the rows are about as full as each other."""
 
@@ -57,7 +58,9 @@ def sign_off(subject: Subject, width: float) -> list[Flowable]:
         by = f" by {visit.signature.by}" if visit.signature.by else ""
         details = [subject.time(visit.signature.at)]
         if visit.version > 1:
-            details.append(f"Amended: version {visit.version} replaces earlier ones; the changes are overleaf")
+            details.append(
+                f"Amended: version {visit.version} replaces earlier ones; the changes are overleaf"
+            )
         signature: Cell = [
             Text(f"Signed{by}", style.BODY.strong(), most_lines=2),
             Text(". ".join(filter(None, details)), style.SMALL),
@@ -75,8 +78,8 @@ def sign_off(subject: Subject, width: float) -> list[Flowable]:
 
 
 def has_room_for_weights(case: Case) -> bool:
-    faulty = any(test.standing_faults for test in case.tests.values())
-    return len(case.tests) <= _LARGE_DRAWINGS and not faulty
+    fault_count = sum(len(test.standing_faults) for test in case.tests.values())
+    return len(case.tests) <= _LARGE_DRAWINGS and fault_count <= _FEW_FAULTS
 
 
 def note_is_cut(visit: Visit, width: float) -> bool:
@@ -202,23 +205,24 @@ def _drawing(case: Case, test: TaskFindings, height: float) -> Cell:
     estimate = case.assessment.rocf.get(test.task)
     if estimate and test.score.total is None:
         caption.append(Text(f"Model: {summary.rocf_estimate_text(estimate)}", style.CELL))
-    marks = list(faults.fault_marks(test, labels=False))
+    marks = faults.fault_marks(test, small=True)
     return [drawing_panel(case, test, height, marks), gap(2), *caption]
 
 
 def _faults(case: Case, width: float) -> list[Flowable]:
     faulty = [test for test in case.tests.values() if test.standing_faults]
+    marks = [mark for test in faulty for mark in faults.fault_marks(test)]
+    set_aside = any(test.ignored for test in case.tests.values())
+    meanings = [faults.marks_key(marks, set_aside), *faults.reader_only_texts(case)]
+    key = [gap(2), Text(" ".join(meanings).strip(), style.SMALL)]
     if not faulty:
-        return []
+        return key
     rows: list[list[Cell]] = [
         [Text(TASKS[test.task].title, style.BODY.strong()), sections.fault_list(test, width - 70)]
         for test in faulty
     ]
-    marks = [mark for test in faulty for mark in faults.fault_marks(test)]
-    set_aside = any(test.ignored for test in case.tests.values())
-    key = " ".join([faults.marks_key(marks, set_aside), *faults.reader_only_texts(case)])
     table = layout.grid(rows, [70, width - 70], *layout.padding(0, 1))
-    return [*_heading("Faults in the drawings"), table, gap(2), Text(key.strip(), style.SMALL)]
+    return [*_heading("Faults in the drawings"), table, *key]
 
 
 def _weights(case: Case, width: float) -> list[Flowable]:

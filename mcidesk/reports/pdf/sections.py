@@ -35,13 +35,14 @@ def task_section(case: Case, test: TaskFindings, width: float) -> list[Flowable]
     on_ink = _measures_table("Measured on the ink", shape, column)
     pen = _measures_table("Pen", [m for m in test.measures if m.group == "pen"], column)
     rubric = _rubric(case, test, column if overlays else width - column - style.GUTTER)
-    marks = [*test.marks, *faults.fault_marks(test)]
+    marks = [*test.marks, *faults.fault_marks(test, small=bool(overlays))]
     drawn = [
         Text("As read" if marks else "As drawn", style.CELL.strong()),
         gap(2),
         drawing_panel(case, test, _PANEL_HEIGHT if overlays else _LONE_PANEL_HEIGHT, marks),
         gap(2),
         Text(faults.marks_key(marks, bool(test.ignored)), style.SMALL),
+        Text(faults.turned_text(test), style.SMALL),
     ]
     if test.faults:
         title += [*fault_list(test, width), Text(faults.cleared_text(test), style.SMALL), gap(6)]
@@ -64,14 +65,16 @@ def fault_list(test: TaskFindings, width: float) -> list[Flowable]:
         ]
         for line in faults.fault_lines(test)
     ]
-    return [layout.grid(rows, [18, width - 118, 100])] if rows else []
+    return [layout.grid(rows, [18, width - 104, 86])] if rows else []
 
 
 def overlay_cells(case: Case, test: TaskFindings) -> list[Cell]:
     """The screening model's overlays, the default first, then those of a site's own models."""
     overlays = case.screening.overlays.get(test.task, ()) if case.screening else ()
     titled = [(OVERLAY_TITLES[overlay.kind], overlay) for overlay in overlays]
-    titled += [(f.label, f.overlay) for f in case.assessment.findings.get(test.task, ()) if f.overlay]
+    titled += [
+        (f.label, f.overlay) for f in case.assessment.findings.get(test.task, ()) if f.overlay
+    ]
     return [
         [
             Text(title, style.CELL.strong(), most_lines=1),

@@ -12,4 +12,6 @@ _POINT = RubricItem(
 )
 
 
-CUBE = Task("cube", "Cube", "cube", (_POINT,), to_copy("cube"), file_names=("copy", "cube"))
+CUBE = Task(
+    "cube", "Cube", "cube", (_POINT,), to_copy("cube"), has_top=False, file_names=("copy", "cube")
+)

@@ -18,7 +18,11 @@ def pen_measures(ink: Ink, drawn: Ink, *, spread_ties: bool = True) -> tuple[Mea
     timing, movement = kinematics.timing(ink), kinematics.movement(ink, spread_ties=spread_ties)
     seconds = [
         ("total_s", "Total time", timing.total_ms if timing else None),
-        ("first_stroke_s", "Time to first stroke", timing.first_stroke_ms if timing else None),
+        (
+            "first_stroke_s",
+            "Time to first stroke",
+            (timing.first_stroke_ms or None) if timing else None,
+        ),
         ("on_page_s", "Time on the page", timing.on_page_ms if timing else None),
         ("off_page_s", "Time off the page", timing.off_page_ms if timing else None),
     ]

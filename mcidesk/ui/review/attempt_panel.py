@@ -8,7 +8,7 @@ from mcidesk.findings.derive import measure_attempt
 from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.records.models import Attempt, Visit
 from mcidesk.reports import summary
-from mcidesk.reports.faults import fault_marks
+from mcidesk.reports.faults import fault_marks, turned_text
 from mcidesk.scoring.results import Assessment, Overlay
 from mcidesk.scoring.wording import OVERLAY_TITLES
 from mcidesk.tasks.catalog import TASKS
@@ -108,7 +108,7 @@ class AttemptPanel(QWidget):
         assessment = self._assessment()
         said = facts.model_sentence(self._test.task, assessment) if assessment else ""
         if self._counts() or not has_page:
-            self.notice.say(said)
+            self.notice.say(f"{said} {turned_text(self._test)}".strip())
         else:
             self.notice.say(f"{title}. {text}", "warning")
         if attempt is not None:

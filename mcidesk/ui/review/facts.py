@@ -63,8 +63,6 @@ def model_sentence(task: str, assessment: Assessment) -> str:
     parts = []
     if figure := assessment.rocf.get(task):
         parts.append(f"Model's total: {rocf_estimate_text(figure)}.")
-        if figure.turned_deg:
-            parts.append(f"Turned {figure.turned_deg}° to stand upright.")
     parts += [f"{each.label}: {each.text}." for each in assessment.findings.get(task, ())]
     if reason := assessment.declined.get(task):
         parts.append(f"Not scored by the model: {reason.rstrip('.')}.")

@@ -110,7 +110,7 @@ class ScorePanel(QWidget):
         if marking.saved and not changed:
             self._say(signed_off(marking.saved))
         elif editable and any(each.verdict == "read" for each in test.faults):
-            self._say("Untick any fault that is not there. Nothing counts until you confirm it.")
+            self._say("Untick any fault that is not there, then confirm.")
         elif editable and not marking.saved and test.suggested:
             caution = TASKS[test.task].suggestion_caution
             self._say(f"Pre-filled suggestions count only once you confirm them. {caution}".strip())

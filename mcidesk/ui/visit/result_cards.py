@@ -1,5 +1,6 @@
 """The parts of the result page."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from mcidesk.findings.values import Case, TaskFindings
@@ -123,7 +124,7 @@ class Evidence(QWidget):
         for task, view in self.views.items():
             overlays = self._screening.overlays.get(task, ())
             view.show_overlay(next((each for each in overlays if each.kind == kind), None))
-            view.show_marks(list(faults.fault_marks(tests[task])) if kind == _FAULTS else ())
+            view.show_marks(faults.fault_marks(tests[task], small=True) if kind == _FAULTS else ())
         self._legend.show_overlay(kind if kind in wording.OVERLAY_LEGENDS else None)
         marks = [mark for view in self.views.values() for mark in view.marks]
         meanings = [
@@ -137,7 +138,7 @@ class Evidence(QWidget):
 def faulty(case: Case, task: str) -> Card:
     """A drawing with faults that is no part of the estimate."""
     view = _ink(case, task)
-    view.show_marks(list(faults.fault_marks(case.tests[task])))
+    view.show_marks(faults.fault_marks(case.tests[task], small=True))
     return _drawing_card(case, task, view, *_faults(case.tests[task]))
 
 
@@ -199,8 +200,8 @@ def _faults(test: TaskFindings) -> list[Item]:
     lines = []
     for line in faults.fault_lines(test):
         number = label(f"({line.number})", "error", wrap=False)
-        verdict = label(faults.VERDICTS[line.verdict], "caption", wrap=False)
-        lines.append(row(number, (label(line.words, "strong"), 1), verdict, gap=6))
+        number.setAlignment(Qt.AlignmentFlag.AlignTop)
+        lines.append(row(number, (label(line.text), 1), gap=6))
     return [column(*lines, gap=2)] if lines else []
 
 

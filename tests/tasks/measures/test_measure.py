@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from mcidesk.ink.strokes import Ink, Stroke
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.measures.measure import measure
+from mcidesk.tasks.reading import Reading
 from mcidesk.tasks.spec import Drawing
+from mcidesk.tasks.trail.reader import read_trail
 from tests.support.shapes import PAGE_MM, pen_ink, values
 from tests.support.visits import make_drawing
 
@@ -61,3 +63,18 @@ def test_imported_ink_shows_no_timing_even_if_it_has_some(task):
     assert values(measure(TASKS[task], drawing))["total_s"] > 0
     found = values(measure(TASKS[task], drawing, imported=True))
     assert not [key for key, value in found.items() if key.endswith("_s") and value is not None]
+
+
+def test_the_size_is_the_drawings_and_not_that_of_a_far_slip():
+    drawing = Drawing(pen_ink(*LINES, [(230, 140), (232, 141)]))
+    assert (
+        values(measure(TASKS["rocf_copy"], drawing, reading=Reading(ignored=(2,))))["size_mm"]
+        == 100
+    )
+
+
+def test_a_short_trails_time_leaves_out_the_pauses_that_its_reader_counted():
+    drawing = make_drawing("trail")
+    reading = read_trail(drawing)
+    paused = values(measure(TASKS["trail"], drawing, [(100, 600)], reading=reading))
+    assert paused["trail_time_s"] == pytest.approx(values(reading)["trail_time_s"] - 0.5)

@@ -6,6 +6,9 @@ import zipfile
 import pytest
 from PySide6.QtWidgets import QLabel
 
+from mcidesk.records.models import Account
+from mcidesk.records.refusals import DiskFull
+from mcidesk.records.visits import Visits
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import Assessment, Finding
 from mcidesk.ui.visit.result_cards import Evidence
@@ -13,7 +16,7 @@ from mcidesk.ui.widgets import Card
 from mcidesk.workflow import blinding
 from tests.support.pdf import page_pictures
 from tests.support.user import NAME, pdf_text
-from tests.support.visits import CARD, FULL, add_visit, make_drawing
+from tests.support.visits import CARD, FULL, add_faulty_visit, add_visit, make_drawing
 
 
 def test_the_result_shows_what_was_stored_and_each_overlay(user):
@@ -202,3 +205,58 @@ def test_each_finding_is_shown_with_the_model_that_gave_it(user):
     cards = ["|".join(w.text() for w in each.findChildren(QLabel)) for each in user.visible(Card)]
     assert [("3.5" in card, "4.5" in card) for card in cards if "Ward A" in card] == [(True, False)]
     assert [("3.5" in card, "4.5" in card) for card in cards if "Ward B" in card] == [(False, True)]
+
+
+def test_faults_are_named_and_marked_on_the_result_and_asked_about_before_signing(user):
+    user.go("visit", add_faulty_visit(user.store).id, "result")
+    [evidence] = user.visible(Evidence)
+    assert "Shows 10:50, not 11:10 (reader only)" in user.sees()
+    assert [mark.tone for mark in evidence.views["cube"].marks] == ["missing"]
+    user.press("Sign", "Sign the visit…")
+    assert "the reader's only: Clock; Cube." in user.sees()
+
+
+def test_a_score_in_doubt_must_be_checked_in_the_signing_dialog(user):
+    visit = add_visit(user.store, battery=("rocf_copy", "rocf_delayed"), scored=False)
+    for task, points in (("rocf_copy", 1), ("rocf_delayed", 2)):
+        user.door.visits.score(visit.id, task, {f"e{n}": points for n in range(1, 19)})
+    user.go("visit", visit.id, "sign")
+    user.press("Sign the visit…", "Sign")
+    assert "may have been mixed up" in user.sees() and "in doubt" in user.sees()
+    user.press("I have checked the drawings, and the score stands", "Sign")
+    assert user.store.visits.get(visit.id).signature
+
+
+def test_an_assistant_is_offered_no_signature(user):
+    visit = add_visit(user.store)
+    user.store.act_as(Account(name="An Assistant", role="assistant"))
+    user.go("visit", visit.id, "sign")
+    assert "waiting for a clinician" in user.sees() and "Sign the visit…" not in user.sees()
+
+
+def test_a_note_typed_on_a_full_disk_outlasts_a_lock_and_holds_up_closing(newcomer, monkeypatch):
+    def full(*_, **__):
+        raise DiskFull("The disk is full.")
+
+    user = newcomer
+    user.set_up_records()
+    visit = add_visit(user.store, battery=("cube",))
+    user.go("visit", visit.id, "sign")
+    with monkeypatch.context() as disk:
+        disk.setattr(Visits, "edit", full)
+        user.fill({"Note": "Worth keeping"})
+        assert not user.window.close() and "note and MoCA total" in user.sees()
+        user.press("Cancel", "Lock")
+        user.unlock()
+        assert "Worth keeping" in user.sees() and "The disk is full." in user.sees()
+    user.press("Patients")
+    assert user.store.visits.get(visit.id).note == "Worth keeping"
+
+
+def test_a_test_tried_on_paper_can_be_marked_as_not_grasped(user):
+    visit = add_visit(user.store, drawn=("clock", "cube"))
+    user.go("visit", visit.id, "tests")
+    user.pick("More", "Short trail could not be tested…")
+    user.press("Could not grasp the test, though it was explained", "Record")
+    assert "Did not understand it." in user.sees()
+    assert user.store.visits.get(visit.id).not_grasped() == ("trail",)
