@@ -10,11 +10,11 @@ from mcidesk.cli.display import require_display
 from mcidesk.cli.progress import download_encoder
 from mcidesk.errors import Refusal
 from mcidesk.records.refusals import InUse
-from mcidesk.records.store import Store
 from mcidesk.scoring import encoder, library
 from mcidesk.scoring.bundle import Bundle
 from mcidesk.scoring.devices import Choice, gpus
 from mcidesk.scoring.model import load_model
+from mcidesk.workflow.door import Door
 
 
 def examine(device: Choice, bundles: list[Path]) -> None:
@@ -51,18 +51,18 @@ def _model(path: Path, device: Choice) -> str:
 
 
 def _store() -> str:
-    Store.in_memory().close()  # the encryption library works
+    Door.in_memory().close()  # the encryption library works
     home = paths.home()
     if not os.access(next(folder for folder in (home, *home.parents) if folder.exists()), os.W_OK):
         raise Refusal(f"{home}: cannot be written")
     if not home.exists():
         return f"none yet; the app will make one in {home}"
     try:
-        store = Store.at(home)
+        door = Door.at(home)
     except InUse:
         return f"{home}, open in the app"
-    exists = store.exists
-    store.close()
+    exists = door.exists
+    door.close()
     return (
         f"{home}, encrypted and locked" if exists else f"none yet; the app will make one in {home}"
     )

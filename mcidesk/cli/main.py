@@ -8,9 +8,11 @@ from typing import Annotated
 import typer
 
 from mcidesk import __version__
+from mcidesk.cli import records
 from mcidesk.errors import Refusal
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(records.app, name="records")
 
 
 class DeviceChoice(StrEnum):

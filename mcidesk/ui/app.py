@@ -46,9 +46,9 @@ def demo_window() -> Window:
     """Made-up patients, whose older visits are scored and signed once the models are ready."""
     from mcidesk.workflow import demo
 
-    store = demo.demo_store()
-    window = Window(Door(store))
+    door, finish = demo.demonstration()
+    window = Window(door)
     window.desk.assessor.once_ready(
-        lambda scorer: demo.finish(store, assess=scorer.assess), window.desk.records_changed.emit
+        lambda scorer: finish(scorer.assess), window.desk.records_changed.emit
     )
     return window

@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from mcidesk.errors import Refusal
 from mcidesk.records.models import Visit
 from mcidesk.records.refusals import Locked, Signed
-from mcidesk.records.store import Store
 from mcidesk.scoring import encoder
 from mcidesk.scoring.results import ModelCard
 from mcidesk.tasks.spec import Drawing
 from mcidesk.ui import background
+from mcidesk.workflow.door import Door
 
 if TYPE_CHECKING:
     from mcidesk.scoring.devices import Choice
@@ -29,7 +29,7 @@ class Assessor(QObject):
     assessed = Signal(int)
     """The visit with this id has new results in the records."""
 
-    def __init__(self, store: Store, parent: QObject) -> None:
+    def __init__(self, door: Door, parent: QObject) -> None:
         super().__init__(parent)
         self.state: State = "loading"
         self.problem = ""
@@ -37,7 +37,7 @@ class Assessor(QObject):
         """From 0 to 1."""
         self.cards: list[ModelCard] = []
         """Of the models in use."""
-        self._store = store
+        self._door = door
         self._device: Choice | None = None
         self._scorer: Scorer | None = None
         self._loading = background.Latest(self)
@@ -114,7 +114,7 @@ class Assessor(QObject):
         def work() -> bool:
             try:
                 assessment = scorer.assess(visit.drawings(), visit.not_grasped())
-                return self._store.visits.save_assessment(visit, assessment)
+                return self._door.visits.save_assessment(visit, assessment)
             except (Locked, Signed):
                 return False
             finally:

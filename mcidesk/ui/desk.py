@@ -43,8 +43,8 @@ class Desk(QObject):
 
     def __init__(self, door: Door, parent: QObject) -> None:
         super().__init__(parent)
-        self.store, self.door = door._store, door
-        self.assessor = Assessor(self.store, self)
+        self.door = door
+        self.assessor = Assessor(door, self)
         self._copied: int | None = None
 
     @property

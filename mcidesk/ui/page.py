@@ -80,7 +80,7 @@ class Page(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.desk = desk
-        self.store, self.door = desk.store, desk.door
+        self.door = desk.door
         self.tab = ""
 
     def frame(self, header: Header, content: QWidget) -> None:

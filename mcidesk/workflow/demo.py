@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Literal
 
 from pydantic import TypeAdapter
@@ -19,7 +20,10 @@ from mcidesk.records.store import Store
 from mcidesk.scoring.results import Assessment
 from mcidesk.tasks.catalog import BATTERIES, TASKS
 from mcidesk.tasks.spec import Drawing, Stimulus
+from mcidesk.workflow.door import Door
 from mcidesk.workflow.visits import VisitRules
+
+Assess = Callable[[Mapping[str, Drawing]], Assessment]
 
 CLINICIAN = "Dr Demo"
 INK_FILE = resource("demo", "ink.zip")
@@ -66,6 +70,12 @@ def cast() -> list[DemoPatient]:
     )
 
 
+def demonstration() -> tuple[Door, Callable[[Assess], None]]:
+    """The door to the made-up records, and `finish` for them, to call once the models are ready."""
+    store = demo_store()
+    return Door(store), partial(finish, store)
+
+
 def demo_store() -> Store:
     """It needs no model, so that the window can open at once. Then call `finish`."""
     store = Store.in_memory(CLINICIAN)
@@ -80,7 +90,7 @@ def demo_store() -> Store:
     return store
 
 
-def finish(store: Store, assess: Callable[[Mapping[str, Drawing]], Assessment]) -> None:
+def finish(store: Store, assess: Assess) -> None:
     """Run the models on the made-up visits, oldest first, and sign those that are over."""
     plans = [plan for _, plan in _in_order(cast())]
     existing = set(store.visits.ids())

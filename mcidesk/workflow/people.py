@@ -7,6 +7,7 @@ from mcidesk.files import write_atomically
 from mcidesk.records import keys
 from mcidesk.records.models import Account, Role
 from mcidesk.records.progress import Progress, unwatched
+from mcidesk.workflow import export_journal
 from mcidesk.workflow.area import Area
 
 _LAST_USER_FILE = "last-user.txt"
@@ -34,11 +35,13 @@ class People(Area):
     def unlock(self, name: str | None, passphrase: str, progress: Progress = unwatched) -> None:
         """`progress` is told only of bringing an earlier release's records up to date."""
         self._store.unlock(passphrase, name, progress)
+        self._tidy()
 
     def recover(
         self, name: str, recovery_key: str, new_passphrase: str, progress: Progress = unwatched
     ) -> None:
         self._store.recover(recovery_key, name, new_passphrase, progress)
+        self._tidy()
 
     def remember_name(self) -> None:
         with suppress(Refusal):  # the demonstration has no folder, and a full disk is no matter
@@ -78,3 +81,7 @@ class People(Area):
         if account.uid == self._store.account.uid:
             raise Refusal("Changing your own passphrase takes the present one.")
         self._store.accounts.set_passphrase(account.uid, passphrase)
+
+    def _tidy(self) -> None:
+        with suppress(Refusal):  # it is tried again at the next unlocking
+            export_journal.tidy(self._store)
