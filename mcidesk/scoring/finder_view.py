@@ -13,7 +13,8 @@ SIZE_PX = 128
 CELLS = 64
 """The answers are maps of this many cells each way."""
 FINE_PX = 2 * SIZE_PX
-"""Ink is first laid on a finer grid, so beads must lie closer than a pixel of it."""
+STEP = 0.7 / FINE_PX
+"""Ink is first laid on that finer grid, so beads lie this share of the page apart."""
 KINDS: tuple[Kind, ...] = ("clock", "cube", "trail", "long_trail", "rocf")
 """One more class follows them: a drawing too poor to tell."""
 _FILLED = 0.94

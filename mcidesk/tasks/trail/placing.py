@@ -61,7 +61,7 @@ class Layout:
         self._right_lines = Wireframe(self.pairs[is_right], ideal, _STIFFNESS)
 
     def settled(self, laid: Lines, *, trusting: bool) -> Places:
-        """The targets, drawn a little towards the ink, which may be trusted to be the right trail."""
+        """The targets, drawn a little towards the ink, which may be trusted to be in order."""
         if trusting:
             return self._right_lines.settle(laid[::2], self.centres[None], _TRUSTING_REACHES)[0]
         return self._any_lines.settle(laid[::2], self.centres[None], _REACHES)[0]

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.random import Generator
 
+from mcidesk.scoring.finder_view import STEP
 from mcidesk.tasks.beads import Places, box, turn
 from trainer.readers.clock.lettering import Lettering, some_words
 from trainer.readers.finder.drawings import (
-    STEP,
     Lines,
     by_hand,
     ring,

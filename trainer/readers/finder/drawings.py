@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mcidesk.ink.strokes import Ink, Stroke
-from mcidesk.scoring.finder_view import FINE_PX
+from mcidesk.scoring.finder_view import STEP
 from mcidesk.tasks import trail_layout
 from mcidesk.tasks.artwork import shipped
 from mcidesk.tasks.beads import Beads, Places, box, coordinates, places, turn
@@ -20,7 +20,6 @@ from trainer.rocf.generator import Drawer, draw_figure
 Lines = list[Places]
 PLAIN, DOUBTFUL, POOR = 2, 1, 0
 """How surely a drawing shows its test. A doubtful one may be named or not; a poor one is not."""
-STEP = 0.7 / FINE_PX
 _OUTER_ELEMENTS = (1, 1, 9, 14, 17, 18)
 """Those of the complex figure that come adrift, the upper cross most often."""
 _SQUARE = np.array([0, 1, 1 + 1j, 1j])

@@ -1,0 +1,124 @@
+"""From the finder's answers to the one drawing that is read. In doubt, ink belongs to it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcidesk.errors import Refusal
+from mcidesk.scoring.finder_look import Group, Look
+from mcidesk.scoring.finder_view import Role
+from mcidesk.tasks.beads import Mask
+from mcidesk.tasks.spec import Kind
+
+_LEAVES = 0.6
+"""Ink leaves the drawing only on this much belief."""
+_MOST_DRAWINGS = 8
+_MOST_BLOTS_OF_A_RUIN = 45
+"""A page with no drawing, and more separate marks than this, is text or a picture of something."""
+_ONE_LINE = 1.35
+"""Length over size. A slip has less, and half a circle more."""
+
+# Shares of the drawing's size.
+_SMALLEST_RIVAL = 0.35
+_SMALLEST_START = 0.18
+_NEAR = 0.6
+_STRETCH = 0.09
+_RULER_STRAIGHT = 0.0016
+
+
+@dataclass(frozen=True, eq=False)
+class Sorted:
+    drawing: Group
+    attempts: list[Group]
+    others: Mask
+    """The strokes of those attempts, of other tests and of a printed model."""
+
+
+def sort_out(look: Look, kind: Kind | None) -> Sorted:
+    clutter = look.roles[:, Role.CLUTTER] > _LEAVES
+    mostly_clutter = np.average(clutter, weights=look.weights) > 0.9
+    crowded = mostly_clutter and len(np.unique(look.blots)) > _MOST_BLOTS_OF_A_RUIN
+    if crowded and (clutter.all() or Group(look, ~clutter).is_poor):
+        raise Refusal("no drawing was found on the page")
+    clutter &= not clutter.all()
+    abandoned = ~clutter & (look.roles[:, Role.ABANDONED] > 2 * look.roles[:, Role.DRAWING])
+    drawings, starts = _grouped(look, ~clutter & ~abandoned), _grouped(look, abandoned)
+    models = _printed(drawings) if kind in ("cube", "rocf") and len(drawings + starts) > 1 else []
+    drawings = [drawing for drawing in drawings if drawing not in models]
+    if _largest_mm(drawings) < _SMALLEST_RIVAL * _largest_mm(starts):
+        drawings, starts = drawings + starts, []  # nothing was drawn in their place
+    main, rivals = _chosen(drawings, kind)
+    starts = [start for start in starts if start.size_mm > _SMALLEST_START * main.size_mm]
+    main = _with_all_inside(main)
+    tries = (
+        Group(look, other.strokes & ~main.strokes)
+        for other in starts + [rival for rival in rivals if not rival.instead_of(kind)]
+    )
+    attempts = [t for t in tries if t.strokes.any() and t.length_mm > _ONE_LINE * t.size_mm]
+    others = np.any([main.strokes, *(other.strokes for other in rivals + starts + models)], axis=0)
+    return Sorted(main, attempts, others & ~main.strokes)
+
+
+def _grouped(look: Look, strokes: Mask) -> list[Group]:
+    """These strokes, in groups that agree on where their drawing's middle is."""
+    weights = look.weights * strokes
+    totals = np.bincount(look.blots, weights)
+    if np.count_nonzero(totals) < 2:
+        return [Group(look, strokes)] if strokes.any() else []
+    votes = np.zeros(len(totals), complex)
+    np.add.at(votes, look.blots, weights * look.middles_mm / totals[look.blots].clip(1))
+    seeds: list[tuple[complex, float]] = []
+    for blot in np.argsort(-totals)[: min(_MOST_DRAWINGS, np.count_nonzero(totals))]:
+        reach_mm = abs(Group(look, strokes & (look.blots == blot)).at - votes[blot]).mean()
+        if all(abs(votes[blot] - middle) > 0.8 * (reach_mm + other) for middle, other in seeds):
+            seeds.append((votes[blot], reach_mm))
+    nearest = np.argmin([abs(votes - middle) - reach for middle, reach in seeds], axis=0)
+    groups = (strokes & (nearest[look.blots] == seed) for seed in range(len(seeds)))
+    return [Group(look, group) for group in groups if group.any()]
+
+
+def _chosen(drawings: list[Group], kind: Kind | None) -> tuple[Group, list[Group]]:
+    """The fullest drawing of this test, with its loose pieces, and the other whole drawings."""
+    if len(drawings) == 1:
+        return drawings[0], []
+    whole = [d for d in drawings if d.size_mm >= _SMALLEST_RIVAL * _largest_mm(drawings)]
+    # Fullness is ink for its size, but of two alike the larger wins.
+    main = max(whole, key=lambda d: (not d.instead_of(kind), d.length_mm / d.size_mm**0.7))
+    nearest_mm = main.gaps_mm[0]
+    rivals, strokes = [], main.strokes
+    for other in drawings:
+        apart = np.average(nearest_mm > 0, weights=main.look.weights * other.strokes) > 0.5
+        if apart and other in whole and not (main.is_poor and other.is_poor):
+            rivals.append(other)
+        elif main.is_poor or nearest_mm[other.strokes].min() < _NEAR * main.size_mm:
+            strokes = strokes | other.strokes
+    return Group(main.look, strokes), rivals
+
+
+def _with_all_inside(drawing: Group) -> Group:
+    if drawing.strokes.all():
+        return drawing
+    blots = drawing.look.blots
+    reaching_out = blots[~drawing.strokes & (drawing.gaps_mm[1] > 0)]
+    return Group(drawing.look, drawing.strokes | ~np.isin(blots, reaching_out))
+
+
+def _printed(drawings: list[Group]) -> list[Group]:
+    """The model that was to be copied, if it is on the page: no hand draws so straight."""
+    straightest = min((d for d in drawings if not d.is_poor), key=_bend, default=None)
+    return [straightest] if straightest and _bend(straightest) < _RULER_STRAIGHT else []
+
+
+def _bend(drawing: Group) -> float:
+    """How far the middle of a short stretch of line usually lies from its chord."""
+    beads, at = drawing.look.beads, drawing.at
+    stroke = beads.stroke[drawing.strokes[beads.stroke]]
+    span = max(1, round(_STRETCH * drawing.size_mm * len(at) / max(drawing.length_mm, 1e-6)))
+    first, middle, last = at[: -2 * span], at[span:-span], at[2 * span :]
+    aside = ((middle - first) * np.exp(-1j * np.angle(last - first))).imag
+    aside = aside[stroke[: -2 * span] == stroke[2 * span :]]
+    return float(np.median(abs(aside)) / drawing.size_mm) if len(aside) else 1.0
+
+
+def _largest_mm(groups: list[Group]) -> float:
+    return max((group.size_mm for group in groups), default=0.0)
