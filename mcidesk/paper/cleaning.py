@@ -77,8 +77,7 @@ class _CloseUp:
         """The mask's centre lines, in the whole picture's pixels."""
         near, far = self.box * picture_px
         step = (far - near) / self.size_px
-        origin = near + step / 2
-        return [line * step + origin for line in centre_lines(mask > 0)]
+        return centre_lines(mask > 0, step, near + step / 2)
 
 
 def trace_picture(pixels: Pixels) -> Ink:
@@ -129,7 +128,7 @@ def whitened(pixels: Pixels) -> Pixels:
 def _pen_lines(shades: Pixels, line_px: float) -> Pixels:
     """Each line out to half its own darkness."""
     peaks = cv2.dilate(shades, square(1.5 * line_px + 1))
-    lines = cv2.compare(shades, peaks >> 1, cv2.CMP_GT)
+    lines = cv2.compare(shades, cv2.subtract(peaks, shades), cv2.CMP_GT)
     if line_px <= _BROAD_PEN_PX:
         return lines
     middles = cv2.compare(shades, peaks - (peaks >> 2), cv2.CMP_GT)

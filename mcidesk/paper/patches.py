@@ -13,11 +13,14 @@ class Patches:
         count, labels = cv2.connectedComponents(mask)
         # Ink is sparse: working on its pixels alone is several times faster than OpenCV's figures.
         self._at = np.flatnonzero(mask > 0)
-        self._labels = labels.ravel()[self._at] - 1
+        self._labels = labels.take(self._at).astype(np.intp) - 1
         self.count = count - 1
-        rows, columns = np.divmod(self._at, mask.shape[1])
-        self.near = -np.column_stack([self._most(-columns), self._most(-rows)])
-        self.far = np.column_stack([self._most(columns), self._most(rows)]) + 1
+        rows, columns = np.divmod(self._at.astype(np.int32), mask.shape[1])
+        near, far = (
+            np.column_stack([self._most(sign * columns), self._most(sign * rows)])
+            for sign in (-1, 1)
+        )
+        self.near, self.far = -near, far + 1
         self.length = (self.far - self.near).max(axis=1)
         self.area = np.bincount(self._labels, minlength=self.count)
         self.at_rim = np.minimum(self.near, mask.shape[::-1] - self.far) <= 1
@@ -25,14 +28,14 @@ class Patches:
 
     def peak(self, image: NDArray) -> NDArray:
         """The image's highest value in each patch."""
-        return self._most(image.ravel()[self._at])
+        return self._most(image.take(self._at))
 
     def area_in(self, mask: Pixels) -> NDArray:
         return np.bincount(self._labels[mask.ravel()[self._at] > 0], minlength=self.count)
 
     def mask(self, chosen: NDArray[np.bool_]) -> Pixels:
         mask = np.zeros(self.shape, np.uint8)
-        mask.ravel()[self._at[chosen[self._labels]]] = 255
+        mask.ravel()[self._at.compress(chosen.take(self._labels))] = 255
         return mask
 
     def _most(self, values: NDArray) -> NDArray:

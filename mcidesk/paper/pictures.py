@@ -206,7 +206,8 @@ def _reduced(image: Image.Image) -> Image.Image:
     mode = ("L" if grey else "RGB") + ("A" if image.has_transparency_data else "")
     if image.mode not in (mode, "CMYK"):
         image = image.convert(mode)
-    return image.reduce(math.ceil(max(image.size) / _KEPT_SIDE_PX))
+    factor = math.ceil(max(image.size) / _KEPT_SIDE_PX)
+    return image.reduce(factor) if factor > 1 else image
 
 
 def _opaque(image: Image.Image) -> Pixels:

@@ -19,6 +19,7 @@ _STEEPEST_PAPER = 48
 """Of 255. More, around most of the marks, and they are the outlines of things."""
 _FINE_LINE = 0.007
 _FEWEST_RULES = 6
+_CUTS = np.linspace(0.03, 0.97, 9)
 
 
 def require_line_drawing(survey: Survey, darkness: Pixels, paper: Pixels) -> None:
@@ -67,7 +68,7 @@ def _is_ruled(marks: Pixels) -> bool:
     """Whether many lines run from one edge of the picture to the other."""
     for image in (marks, marks.T):
         length = image.shape[1]
-        cuts = image[:, [round(share * (length - 1)) for share in np.linspace(0.03, 0.97, 9)]] > 0
+        cuts = image[:, np.rint(_CUTS * (length - 1)).astype(int)] > 0
         if (cuts[1:] > cuts[:-1]).sum(axis=0).min() >= _FEWEST_RULES:
             return True
     return False

@@ -4,12 +4,12 @@ from functools import cache
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mcidesk.ink.strokes import Floats, Ink, Stroke
 
-_NEIGHBOUR_BITS = np.array([[8, 4, 2], [16, 0, 1], [32, 64, 128]], np.float32)
-_NEIGHBOURS = np.array([(1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1)])
+_NEIGHBOUR_BITS = (5, 2, 1, 0, 3, 6, 7, 8)
+"""Where a pixel's neighbours, anticlockwise from east, lie in the nine bits of its 3 × 3 square."""
 _TIP_PX = 6
 """A line's heading at its end is taken over this length."""
 _FARTHEST_TIP_PX = 30
@@ -18,13 +18,18 @@ _SMOOTHING = np.array([[1], [4], [6], [4], [1]]) / 16
 
 def trace(mask: NDArray[np.bool_], mm_per_px: float) -> Ink:
     """Strokes along the middle of the true pixels. Lines 3 to 8 pixels wide trace best."""
-    strokes = tuple(Stroke((line + 0.5) * mm_per_px) for line in centre_lines(mask))
+    strokes = tuple(map(Stroke, centre_lines(mask, mm_per_px, mm_per_px / 2)))
     height, width = mask.shape
     return Ink(strokes, (width * mm_per_px, height * mm_per_px), source="paper")
 
 
-def centre_lines(mask: NDArray[np.bool_]) -> list[Floats]:
-    """Polylines, in pixels, that cover the mask's skeleton once."""
+def centre_lines(
+    mask: NDArray[np.bool_], scale: ArrayLike = 1.0, origin: ArrayLike = 0.0
+) -> list[Floats]:
+    """Polylines that cover the mask's skeleton once, each from an end or a junction to the next.
+
+    Their points are `origin + scale * pixel`.
+    """
     skeleton = thin(mask)
     contours, _ = cv2.findContours(skeleton, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     if not contours:
@@ -35,15 +40,18 @@ def centre_lines(mask: NDArray[np.bool_]) -> list[Floats]:
     ends = lengths.cumsum()
     steps = np.delete(np.arange(len(walk)), np.r_[ends - lengths, ends - 1])
     # A contour walks along both sides of a thin line: keep the runs walked for the first time.
-    pixels = walk[steps, 1] * skeleton.shape[1] + walk[steps, 0]
+    pixels = walk[:, 1] * skeleton.shape[1] + walk[:, 0]
+    distinct, first_seen = np.unique(pixels[steps], return_index=True)
     fresh = np.zeros(len(walk), bool)
-    fresh[steps[np.unique(pixels, return_index=True)[1]]] = True
+    fresh[steps[first_seen]] = True
     first, last = (np.flatnonzero(np.diff(fresh)).reshape(-1, 2) + np.array([1, 0])).T
     # One step more joins a run to the line that it leaves; at a tip that step only turns back.
     start = first - (walk[first - 1] != walk[first + 1]).any(axis=1)
     stop = last + 1 + (walk[last - 1] != walk[last + 1]).any(axis=1)
     # A twig of one pixel is both its own tip and its own joint.
     start = np.where(first == last, first - 1, start)
+    joints = pixels[np.concatenate([start[start < first], stop[stop > last + 1] - 1])]
+    junctions = steps[first_seen[np.searchsorted(distinct, joints)]]
     points = walk.astype(float)
     smooth = cv2.filter2D(points, -1, _SMOOTHING)
     long = last - first >= _TIP_PX
@@ -53,7 +61,9 @@ def centre_lines(mask: NDArray[np.bool_]) -> list[Floats]:
         # A diagonal step is longer than a pixel, by a tenth on average.
         width_px = np.count_nonzero(mask) / np.count_nonzero(fresh) / 1.1
         points[tips] = _pen_tips(mask, walk[tips], behind, width_px)
-    return [_line(points[a:b], smooth[a:b]) for a, b in np.column_stack([start, stop]).tolist()]
+    at, smoothed, ends = _thinned_out(start, stop)
+    kept = np.where(smoothed[:, None], smooth.take(at, axis=0), points.take(at, axis=0))
+    return _cut(kept * scale + origin, ends, np.searchsorted(at, junctions))
 
 
 def _pen_tips(mask: NDArray[np.bool_], tips: NDArray, behind: NDArray, width_px: float) -> Floats:
@@ -63,10 +73,10 @@ def _pen_tips(mask: NDArray[np.bool_], tips: NDArray, behind: NDArray, width_px:
     """
     heading = (tips - behind) / np.linalg.norm(tips - behind, axis=1, keepdims=True).clip(1)
     reach = min(int(1.5 * width_px + 2), _FARTHEST_TIP_PX)
-    offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
-    offsets = offsets[np.hypot(*offsets.T) <= reach]
-    columns, rows = tips.T[..., None] + offsets.T[:, None] + reach
-    inked = np.pad(mask, reach)[rows, columns]
+    offsets = _disc(reach)
+    padded = cv2.copyMakeBorder(mask.view(np.uint8), *[reach] * 4, cv2.BORDER_CONSTANT).view(bool)
+    to_index = (1, padded.shape[1])
+    inked = padded.take(((tips + reach) @ to_index)[:, None] + offsets.astype(int) @ to_index)
     ahead, aside = heading @ offsets.T, (heading[:, ::-1] * (1, -1)) @ offsets.T
     inked &= np.abs(aside) < width_px / 2 + 1.5
     end = np.where(inked, ahead, -reach).max(axis=1, keepdims=True)
@@ -74,29 +84,42 @@ def _pen_tips(mask: NDArray[np.bool_], tips: NDArray, behind: NDArray, width_px:
     return tips + weights @ offsets / weights.sum(axis=1, keepdims=True)
 
 
+@cache
+def _disc(radius_px: int) -> Floats:
+    offsets = np.mgrid[-radius_px : radius_px + 1, -radius_px : radius_px + 1].reshape(2, -1).T
+    return offsets[np.hypot(*offsets.T) <= radius_px].astype(float)
+
+
 def thin(mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
     """The one-pixel skeleton, by Guo and Hall's (1989) two-pass thinning."""
     image = cv2.copyMakeBorder(mask.view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
     flat = image.reshape(-1)
-    neighbours = _NEIGHBOURS @ (1, image.shape[1])
-    # Ink is sparse, so each pixel's neighbours are coded once and corrected as they go.
-    codes = cv2.filter2D(image, -1, _NEIGHBOUR_BITS, borderType=cv2.BORDER_CONSTANT).reshape(-1)
-    inked = np.flatnonzero(flat.view(bool))
+    width = image.shape[1]
+    # Ink is sparse, so only its own pixels are visited. Each row of three is coded once, and
+    # corrected as its pixels go.
+    inked, threes = np.flatnonzero(flat[width + 1 :].view(bool)), np.zeros_like(flat)
+    for place in range(3):
+        threes[width + 1 - place :][inked] += 1 << place
+    above, level, below = threes, threes[width:], threes[2 * width :]
     remaining = -1
     while remaining != (remaining := len(inked)):
         for keep in _keep_tables():
-            kept = keep.take(codes.take(inked))
-            gone, inked = inked[~kept], inked[kept]
-            flat[gone] = 0
-            for bit, offset in enumerate(neighbours.tolist()):
-                codes[gone - offset] -= 1 << bit
-    return image[1:-1, 1:-1]
+            codes = below.take(inked) * np.uint16(64) + (level.take(inked) * 8 + above.take(inked))
+            kept = keep.take(codes)
+            gone, inked = inked.compress(~kept), inked.compress(kept)
+            for place in range(3):
+                threes[width + 1 - place :][gone] -= 1 << place
+    skeleton = np.zeros_like(image)
+    skeleton.reshape(-1)[width + 1 :][inked] = 1
+    return skeleton[1:-1, 1:-1]
 
 
 @cache
 def _keep_tables() -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """For each pass, whether a pixel survives, by its neighbours, anticlockwise from east."""
-    x = np.array([(np.arange(256) >> bit) & 1 for bit in (*range(8), 0)], bool)
+    """For each pass, whether a pixel survives, by the nine bits of its square."""
+    x = np.array(
+        [(np.arange(512) >> bit) & 1 for bit in (*_NEIGHBOUR_BITS, _NEIGHBOUR_BITS[0])], bool
+    )
     sides, corners, following = x[0:8:2], x[1:8:2], x[2:9:2]
     crossings = (~sides & (corners | following)).sum(axis=0)
     count = np.minimum((sides | corners).sum(axis=0), (corners | following).sum(axis=0))
@@ -106,8 +129,29 @@ def _keep_tables() -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     return ~first, ~second
 
 
-def _line(points: Floats, smooth: Floats) -> Floats:
-    """Without the pixel staircase and with half the points, but with its true ends."""
-    if len(points) > len(_SMOOTHING):
-        return np.concatenate([points[:1], smooth[2:-2:2], points[-1:]])
-    return points
+def _thinned_out(start: NDArray, stop: NDArray) -> tuple[NDArray, NDArray[np.bool_], NDArray]:
+    """Which steps of the runs are kept, which of those are smoothed, and where each run ends.
+
+    A long run loses the pixel staircase and half its points, but keeps its true ends.
+    """
+    lengths = stop - start
+    is_long = lengths > len(_SMOOTHING)
+    counts = np.where(is_long, (lengths + 1) // 2, lengths)
+    ends = counts.cumsum()
+    run = np.repeat(np.arange(len(counts)), counts)
+    at = start[run] + (np.arange(ends[-1]) - (ends - counts)[run]) * (1 + is_long[run])
+    at[ends - 1] = stop - 1
+    smoothed = is_long[run]
+    smoothed[ends - 1] = smoothed[ends - counts] = False
+    return at, smoothed, ends
+
+
+def _cut(points: Floats, ends: NDArray, junctions: NDArray) -> list[Floats]:
+    """The finder keeps or drops whole strokes, so none may run from a box into the drawing."""
+    starts = np.concatenate([[0], ends[:-1]])
+    inner = np.zeros(len(points) + 1, bool)
+    inner[junctions] = True
+    inner[starts] = inner[ends - 1] = inner[-1] = False
+    cuts = np.flatnonzero(inner)
+    firsts, stops = (np.sort(np.concatenate(pair)) for pair in ((starts, cuts), (ends, cuts + 1)))
+    return [points[a:b] for a, b in zip(firsts.tolist(), stops.tolist(), strict=True)]

@@ -1,13 +1,13 @@
 """Drawings that come from files, where a trail may still have its printed targets on it."""
 
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import accumulate, pairwise, product
 from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from mcidesk.ink.strays import without_strays
 from mcidesk.ink.strokes import Floats, Ink, Stroke
 from mcidesk.paper.lighting import square
 from mcidesk.paper.pictures import Pixels
@@ -16,8 +16,9 @@ from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.spec import Drawing
 
 _FEWEST_TARGETS = 5
-_FEWEST_STROKES = 18
+_FEWEST_STROKES = 25
 """Rings and their labels trace to more than this, so most plain trails are spared the search."""
+_SKETCH_PX = 300
 _RADIUS_PX = 12
 _RADII = 0.016 * 1.1 ** np.arange(22)
 """As shares of the drawing's size. The ink is redrawn so that each in turn is _RADIUS_PX."""
@@ -52,16 +53,24 @@ def printed_targets(ink: Ink) -> Rings | None:
     if len(ink.strokes) < _FEWEST_STROKES:
         return None
     low, high = np.reshape(ink.box_mm, (2, 2))
-    size_mm = np.ptp(without_strays(ink).points_mm, axis=0).max()
+    # Less the outermost points, so that a far dot does not count.
+    size_mm = np.ptp(np.quantile(ink.points_mm, (0.01, 0.99), axis=0), axis=0).max()
     size_mm = max(size_mm, (high - low).max() / 3)
     points = ink.points_mm - low
-    ends = np.cumsum([len(stroke.xy_mm) for stroke in ink.strokes])[:-1]
+    ends = list(pairwise(accumulate((len(s.xy_mm) for s in ink.strokes), initial=0)))
+
+    def lines_px(scale: Floats | float) -> list[NDArray[np.int32]]:
+        scaled = np.rint(points * scale).astype(np.int32)
+        return [scaled[start:stop] for start, stop in ends]
+
+    if _loops(lines_px(_SKETCH_PX / size_mm)) < _FEWEST_TARGETS:
+        return None
     best, found = (0, 0), None
     for squash, radius in product(_SQUASHES, _RADII):
         radii_mm = radius * size_mm * np.array([squash**-0.5, squash**0.5])
         scale = _RADIUS_PX / radii_mm
         inked = np.zeros(((high - low) * scale + 2).astype(int)[::-1], np.uint8)
-        cv2.polylines(inked, np.split(np.rint(points * scale).astype(np.int32), ends), False, 1, 2)
+        cv2.polylines(inked, lines_px(scale), False, 1, 2)
         centres_px, fit = _rings(inked)
         if len(centres_px) >= _FEWEST_TARGETS and (len(centres_px), fit) > best:
             best, found = (len(centres_px), fit), Rings(centres_px / scale + low, radii_mm)
@@ -99,6 +108,16 @@ def _carried_on(from_end: Floats, centre_mm: Floats, reach_mm: float) -> Floats:
     end = from_end[0]
     heading = end - from_end[np.abs(np.hypot(*(from_end - end).T) - reach_mm).argmin()]
     return end + heading * max(0, (centre_mm - end) @ heading) / (heading @ heading or 1)
+
+
+def _loops(lines_px: list[NDArray[np.int32]]) -> int:
+    """How many small areas the lines enclose: a quick look, which spares a tangle the search."""
+    width, height = np.concatenate(lines_px).max(axis=0) + 1
+    inked = cv2.polylines(np.zeros((height, width), np.uint8), lines_px, False, 1, 2)
+    outlines, family = cv2.findContours(inked, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    holes = (outline for outline, kin in zip(outlines, family[0], strict=True) if kin[3] >= 0)
+    smallest, largest = (_RADII[[0, -1]] * _SKETCH_PX) ** 2 * (0.4, np.pi)
+    return sum(smallest < cv2.contourArea(hole) < largest for hole in holes)
 
 
 def _rings(inked: Pixels) -> tuple[Floats, int]:

@@ -40,3 +40,15 @@ def test_a_line_ends_where_the_pen_was_lifted(width_px):
     mask = cv2.line(np.zeros((90, 120), np.uint8), (20, 25), (100, 60), 1, width_px)
     points = np.concatenate(centre_lines(mask > 0))
     assert (*points.min(axis=0), *points.max(axis=0)) == pytest.approx((20, 25, 100, 60), abs=1.2)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_traced_stroke_belongs_both_to_a_box_and_to_a_line_that_crosses_it(seed):
+    mask = cv2.rectangle(np.zeros((300, 300), np.uint8), (60, 60), (240, 240), 1, 4)
+    left, right = np.random.default_rng(seed).integers(80, 220, 2).tolist()
+    ink = trace(cv2.line(mask, (10, left), (290, right), 1, 4) > 0, mm_per_px=1)
+    for stroke in (s for s in ink.strokes if s.length_mm > 12):
+        x, y = stroke.xy_mm.T
+        on_box = np.abs(np.maximum(np.abs(x - 150), np.abs(y - 150)) - 90) < 6
+        on_line = np.abs(y - np.interp(x, (10, 290), (left, right))) < 6
+        assert on_box.all() or on_line.all()

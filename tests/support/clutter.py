@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from mcidesk.ink.canonical import draw_lines
-from mcidesk.ink.junctions import cut_at_junctions
 from mcidesk.ink.strokes import Stroke
 from mcidesk.paper.trace import centre_lines, trace
 from mcidesk.tasks.artwork import shipped
@@ -87,7 +86,7 @@ def scanned(ink, side_px=420):
     scale = side_px / span.max()
     lines = [(stroke.xy_mm - low) * scale + 10 for stroke in ink.strokes]
     image = draw_lines(lines, tuple((span * scale + 20).astype(int).tolist()), 3)
-    return cut_at_junctions(trace(image > 0.5, 1 / scale))
+    return trace(image > 0.5, 1 / scale)
 
 
 def _beyond(at, lines, way, gap):
