@@ -1,6 +1,7 @@
 """Writing a file so that it appears whole or not at all."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,10 @@ def partial_path(path: Path) -> Path:
     patient data.
     """
     return path.absolute().parent / f".{secrets.token_hex(6)}.part"
+
+
+def is_partial(path: Path) -> bool:
+    return bool(re.fullmatch(r"\.[0-9a-f]{12}\.part", path.name))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mcidesk.errors import Refusal
+from mcidesk.files import is_partial
 from mcidesk.frozen import Frozen
 from mcidesk.records.models import Setting
 from mcidesk.records.store import Store
@@ -51,7 +52,8 @@ def audited(
 def tidy(store: Store) -> None:
     """Erase what interrupted exports left, and audit them: their files may have been completed."""
     for begun in store.settings.get(_Journal).begun:
-        if begun.partial:
+        # The journal travels in backups, which must not be able to erase just any file.
+        if begun.partial and is_partial(begun.partial):
             shutil.rmtree(begun.partial, ignore_errors=True)
             with suppress(OSError):  # it may have been completed, or its drive taken out
                 begun.partial.unlink()

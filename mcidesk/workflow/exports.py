@@ -146,10 +146,6 @@ class Exports(Area):
         self._require("export_all")
         return export_research_set(self._store, folder)
 
-    def tidy(self) -> None:
-        """After unlocking: see to any export that a kill cut short."""
-        export_journal.tidy(self._store)
-
     def _case(self, visit_id: int, version: int | None) -> Case:
         return cases.read_case(self._store, visit_id, version, results=True)
 

@@ -14,6 +14,7 @@ from mcidesk.paper.reading import read_drawing
 from mcidesk.records import keys
 from mcidesk.records.refusals import Locked
 from mcidesk.records.store import Store
+from mcidesk.workflow import export_journal
 from mcidesk.workflow.door import Door
 from mcidesk.workflow.exports import Exports
 from tests.support.stores import CHEAP_ARGON2, PASSPHRASE, files_in, restore
@@ -131,7 +132,7 @@ def test_an_export_whose_rename_fails_is_not_audited_as_saved(store, tmp_path, m
     monkeypatch.setattr(Path, "replace", fail)
     with pytest.raises(Refusal, match="Permission denied"):
         Exports(store).strokes(visit.id, tmp_path / "ink.zip")
-    Exports(store).tidy()
+    export_journal.tidy(store)
     assert store.audit.entries(action="export") == [] and list(tmp_path.iterdir()) == []
 
 
@@ -158,7 +159,6 @@ def test_what_a_kill_leaves_of_an_export_is_erased_and_audited_at_the_next_unloc
     assert b"Testa" in b"".join(files_in(out).values())
     with Door.at() as door:
         door.people.unlock("Dr Test", PASSPHRASE)
-        door.exports.tidy()
         [entry] = door._store.audit.entries(action="export")
     assert entry.code == "export_interrupted" and files_in(out) == {}
 
