@@ -49,3 +49,10 @@ def test_an_unsigned_result_from_before_there_were_readers_is_due_again(released
     assert released.visits.needs_assessing(7) and not released.visits.needs_assessing(2)
     released.visits.amend(2, "To read it afresh")
     assert released.visits.needs_assessing(2)
+
+
+def test_a_patient_keeps_their_research_id(released, tmp_path):
+    released.exports.research(tmp_path / "set")
+    _, *people = (tmp_path / "set" / "label.csv").read_text().split()
+    ids = {line.split(",")[0] for line in people}
+    assert ids & {line.split(",")[0] for line in SHOWN["research_labels"].split()}
