@@ -30,11 +30,12 @@ class Gaps:
 
 class VisitRules(Area):
     def view(self, visit_id: int, version: int | None = None) -> Case:
-        """`case`, for someone who has just opened it: it is audited."""
-        case = self.case(visit_id, version)
-        patient_id, version = case.visit.patient.id, case.visit.version
-        self._store.audit.record_view("visit_opened", patient_id, visit_id, version=version)
-        return case
+        """Audit that a version has been opened, and give it in outline, without its strokes."""
+        visit = self._store.visits.get(visit_id, version, strokes=False)
+        self._store.audit.record_view(
+            "visit_opened", visit.patient.id, visit_id, version=visit.version
+        )
+        return cases.overview(self._store, visit)
 
     def case(self, visit_id: int, version: int | None = None, *, results: bool = False) -> Case:
         """The newest version, or any. It is blind until the `results` have been asked for."""

@@ -1,28 +1,32 @@
 """A PDF in memory as pictures, for the screen or a printer."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import pypdfium2
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QWidget
 
 from mcidesk.errors import Refusal
 from mcidesk.paper.pictures import PDFIUM_LOCK
 from mcidesk.ui import theme
-from mcidesk.ui.painting import picture
 
 _PRINT_WIDTH_PX = 2480
 """300 dots an inch on A4."""
+_STRIP_PX = 300
+"""Qt holds Python's lock while it prints a picture, so a whole page would freeze the window."""
+_CALM_PX = 12
 
 
 def page_pictures(pdf: bytes, width_px: int) -> Iterator[QImage]:
     with PDFIUM_LOCK, pypdfium2.PdfDocument(pdf) as document:
         for page in document:
-            bitmap = page.render(scale=width_px / page.get_width())
-            yield picture(np.asarray(bitmap.to_pil().convert("RGBA")))
+            bitmap = page.render(scale=width_px / page.get_width(), prefer_bgrx=True)
+            size = bitmap.width, bitmap.height, bitmap.stride
+            yield QImage(memoryview(bitmap.buffer), *size, QImage.Format.Format_RGB32).copy()
 
 
 def print_pdf(pdf: bytes, printer: QPrinter) -> None:
@@ -35,8 +39,21 @@ def print_pdf(pdf: bytes, printer: QPrinter) -> None:
         for number, page in enumerate(page_pictures(pdf, _PRINT_WIDTH_PX)):
             if number:
                 printer.newPage()
-            size = page.size().toSizeF().scaled(sheet.size(), Qt.AspectRatioMode.KeepAspectRatio)
-            painter.drawImage(QRectF(sheet.topLeft(), size), page)
+            scale = min(sheet.width() / page.width(), sheet.height() / page.height())
+            painter.setTransform(QTransform.fromScale(scale, scale))
+            for top, bottom in pairwise([0, *_cuts(page), page.height()]):
+                # One row more, so that no seam shows between the strips.
+                height = min(bottom + 1, page.height()) - top
+                painter.drawImage(0, top, page.copy(0, top, page.width(), height))
+
+
+def _cuts(page: QImage) -> Iterator[int]:
+    """Rows between the lines of print, since a printer may round each strip's place differently."""
+    rows = np.frombuffer(page.constBits(), np.uint32).reshape(page.height(), -1)[:, ::4]
+    for top in range(_STRIP_PX // 2, page.height() - _STRIP_PX, _STRIP_PX):
+        window = rows[top : top + _STRIP_PX]
+        detail = (window[1:] != window[:-1]).sum(axis=1)
+        yield top + int(np.convolve(detail, np.ones(_CALM_PX), "valid").argmin()) + _CALM_PX // 2
 
 
 class Sheet(QWidget):
