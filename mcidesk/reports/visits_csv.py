@@ -6,8 +6,8 @@ from itertools import chain
 from typing import BinaryIO, Literal, get_args
 
 from mcidesk.findings.values import Case, Standing, Status, TaskFindings, Verdict
-from mcidesk.reports.ids import lasting_id
 from mcidesk.reports import summary
+from mcidesk.reports.ids import lasting_id
 from mcidesk.reports.note import model_text
 from mcidesk.reports.spreadsheet import Cell, identifier, write_csv
 from mcidesk.scoring.results import Band, Screening
@@ -47,9 +47,13 @@ def _named(*codes: str) -> dict[str, str]:
 def _visit() -> list[Column]:
     return [
         Column("visit_id", "Visit's id in MCI Desk", lambda c: lasting_id(c.visit)),
-        Column("visit_version", "Version (above 1 if amended)", lambda c: c.visit.version, "integer"),
+        Column(
+            "visit_version", "Version (above 1 if amended)", lambda c: c.visit.version, "integer"
+        ),
         Column("visit_status", "Status", lambda c: c.status, choices=_named(*get_args(Status))),
-        Column("visit_date", "Visit date", lambda c: c.visit.started_at.date(), "date", identifies=True),
+        Column(
+            "visit_date", "Visit date", lambda c: c.visit.started_at.date(), "date", identifies=True
+        ),
         Column("examiner", "Examiner", lambda c: c.visit.examiner, identifies=True),
         Column("signed", "Signed", lambda c: c.visit.signature is not None, "yesno"),
         Column(
@@ -101,10 +105,19 @@ def _patient() -> list[Column]:
             identifies=True,
         ),
         Column("name", "Name", lambda c: c.visit.patient.name, identifies=True),
-        Column("birth_date", "Birth date", lambda c: c.visit.patient.birth_date, "date", identifies=True),
+        Column(
+            "birth_date",
+            "Birth date",
+            lambda c: c.visit.patient.birth_date,
+            "date",
+            identifies=True,
+        ),
         Column("age_years", "Age at the visit", lambda c: c.findings.age_years, "integer"),
         Column(
-            "education_years", "Years of education", lambda c: c.visit.patient.education_years, "integer"
+            "education_years",
+            "Years of education",
+            lambda c: c.visit.patient.education_years,
+            "integer",
         ),
         Column("language", "Language of the instructions", lambda c: c.visit.patient.language),
         Column("hand", "Hand", lambda c: c.visit.patient.hand, choices=_named("right", "left")),

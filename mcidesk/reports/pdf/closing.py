@@ -35,10 +35,15 @@ def change_section(subject: Subject, width: float) -> list[Flowable]:
     if not series:
         return []
     head = style.CELL.strong()
-    rows: list[list[Cell]] = [[[], *(Text(subject.when(visits[n]), head.right()) for n in shown), []]]
+    rows: list[list[Cell]] = [
+        [[], *(Text(subject.when(visits[n]), head.right()) for n in shown), []]
+    ]
     for one in series:
         values = [
-            Text(trends.value_text(one, one.values[n]), (head if n == shown[-1] else style.CELL).right())
+            Text(
+                trends.value_text(one, one.values[n]),
+                (head if n == shown[-1] else style.CELL).right(),
+            )
             for n in shown
         ]
         label = f"{trends.series_label(one)}{'' if one.higher_is_better else ' (lower is better)'}"
@@ -71,10 +76,7 @@ def _plot(series: Series, visits: Sequence[Compared]) -> Flowable:
         left, room = style.GUTTER + 3, width - style.GUTTER - 6
         layout.block(canvas, (style.GUTTER, 0, room + 6, height), style.PANEL)
         points = [
-            (
-                left + room * (moment - first) / (span or 1),
-                2 + (height - 4) * value / top
-            )
+            (left + room * (moment - first) / (span or 1), 2 + (height - 4) * value / top)
             for moment, value in known
         ]
         for start, end in pairwise(points):

@@ -110,7 +110,9 @@ def _sections(subject: Subject, width: float) -> list[list[Flowable]]:
         return [CondPageBreak(70), *layout.section_title(title, width), *body]
 
     return [
-        titled("Clinician’s note", Text(visit.note)) if first_page.note_is_cut(visit, width) else [],
+        titled("Clinician’s note", Text(visit.note))
+        if first_page.note_is_cut(visit, width)
+        else [],
         titled(
             f"What changed in version {visit.version}",
             layout.bullets(altered, width),

@@ -54,5 +54,3 @@ class Subject:
         days = (self.visit.started_at.date() - visit.started_at.date()).days
         months = round(days / _DAYS_IN_A_MONTH)
         return self.day(visit.started_at) or f"{months or 'Under 1'} mo earlier"
-
-
