@@ -13,7 +13,7 @@ from mcidesk.findings.values import Case, Findings, NamedFault, Standing, TaskFi
 from mcidesk.records.models import Attempt, Clinic, ClinicianScore, Visit
 from mcidesk.scoring.results import Assessment, RocfScore
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.tasks.faults import FAULTS
+from mcidesk.tasks.faults import FAULTS, checklist
 from mcidesk.tasks.reading import Fault, Reading, Weight
 from mcidesk.tasks.spec import Mark, Measured, Score, Task
 
@@ -88,6 +88,9 @@ def _test(visit: Visit, task: Task, scores: dict[str, Score], measure: Measurer)
     finished = attempt if attempt and attempt.status == "finished" else None
     measured = measure(finished, reading) if finished else Measured()
     suggested, marks = dict(measured.suggested), measured.marks
+    if finished and any(fault.code == "blank" for fault in reading.faults):
+        suggested |= {item.key: min(item.choices) for item in task.rubric if item.choices}
+    read = finished and task.id in assessment.readings and checklist(task.kind)
     if figure:
         suggested |= {
             task.rubric[element.number - 1].key: element.suggestion
@@ -101,6 +104,7 @@ def _test(visit: Visit, task: Task, scores: dict[str, Score], measure: Measurer)
         standing=_standing(attempt),
         score=scores[task.id],
         suggested=suggested,
+        undecided=tuple(item.key for item in task.rubric if read and item.key not in suggested),
         derived={key: value for key, value in derived.items() if value},
         faults=_faults(reading, visit.scores.get(task.id)) if finished else (),
         measures=measured.measures,

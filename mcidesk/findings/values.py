@@ -51,6 +51,8 @@ class TaskFindings(Frozen):
     standing: Standing
     score: Score
     suggested: dict[str, float] = Field(default_factory=dict)
+    undecided: tuple[str, ...] = ()
+    """The rubric items on which the reader was unsure, and so suggests nothing."""
     derived: dict[str, Derived] = Field(default_factory=dict)
     """By the key of one of the task's derivations."""
     faults: tuple[NamedFault, ...] = ()

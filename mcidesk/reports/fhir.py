@@ -15,6 +15,7 @@ from mcidesk.findings.values import Case, NamedFault, Status, TaskFindings
 from mcidesk.records.models import Patient
 from mcidesk.reports import summary, trends
 from mcidesk.reports.faults import VERDICTS
+from mcidesk.reports.ids import lasting_id
 from mcidesk.reports.note import fault_lines, model_text, screening_lines
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import Screening
@@ -37,6 +38,9 @@ _STATUSES: dict[Status, str] = {
 
 def fhir_bundle(case: Case, pdf: bytes, now: datetime) -> bytes:
     visit = case.visit
+    seed = lasting_id(visit)
+    if seed != visit.uid:  # a number, which needs the date to tell it from another computer's
+        seed = f"{visit.started_at.isoformat()} {seed}"
 
     def address(name: str) -> str:
         """The same at every export, so that a resend or an amendment replaces what was sent.
@@ -44,7 +48,7 @@ def fhir_bundle(case: Case, pdf: bytes, now: datetime) -> bytes:
         A superseded version has addresses of its own, and so cannot replace its successor.
         """
         name += f" version {visit.version}" if case.superseded_by else ""
-        return uuid.uuid5(_NAMESPACE, f"{visit.started_at.isoformat()} {visit.id} {name}").urn
+        return uuid.uuid5(_NAMESPACE, f"{seed} {name}").urn
 
     patient = f"urn:uuid:{visit.patient.uid}" if visit.patient.uid else address("patient")
     common = {
@@ -180,6 +184,9 @@ def _clinician_score(case: Case, test: TaskFindings) -> Json:
     absent = _concept("not-performed", "Not Performed", f"{_HL7}/data-absent-reason")
     if test.standing in ("drawn", "imported"):
         absent = _concept("unknown", "Unknown", f"{_HL7}/data-absent-reason")
+    elif (attempt := case.visit.attempt(test.task)) and attempt.cause:
+        absent["coding"] += _concept(f"cause-{attempt.cause}", "")["coding"]
+        absent["text"] = summary.reason_text(attempt.cause, attempt.reason)
     return observation | {"dataAbsentReason": absent}
 
 

@@ -8,6 +8,7 @@ from mcidesk.reports import faults, summary, trends
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import ModelCard
 from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.faults import checklist
 
 
 def clinical_note(case: Case) -> str:
@@ -86,6 +87,11 @@ def _test_line(case: Case, test: TaskFindings) -> str:
     estimate = case.assessment.rocf.get(test.task)
     if estimate and test.score.total is None:
         parts.append(f"the model estimates {summary.rocf_estimate_text(estimate)}")
+    if checklist(TASKS[test.task].kind) and test.suggested and not test.score.points:
+        suggestions = (
+            f"{item.label} {summary.suggestion_text(test, item.key)}" for item in test.score.rubric
+        )
+        parts.append(f"the reader suggests {', '.join(suggestions)}")
     if test.delay_s is not None:
         parts.append(f"after {summary.duration_text(test.delay_s)}")
     return "; ".join(parts)

@@ -8,6 +8,7 @@ from mcidesk.findings.values import Case, Limit, LimitCode, Standing, TaskFindin
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import RocfScore
 from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.faults import FAULTS
 from mcidesk.tasks.spec import Derivation
 
 MOCA = "MoCA, given separately"
@@ -74,6 +75,10 @@ def score_text(test: TaskFindings) -> str:
     return ", ".join(score_phrases(test))
 
 
+def suggestion_text(test: TaskFindings, key: str) -> str:
+    return "unsure" if key in test.undecided else points_text(test.suggested.get(key))
+
+
 def rocf_estimate_text(estimate: RocfScore) -> str:
     low, high = estimate.interval
     return f"{estimate.total:.0f} / 36 (90% interval {low:.0f} to {high:.0f})"
@@ -99,7 +104,24 @@ def other_scores(case: Case) -> dict[str, str]:
 
 def caveats(case: Case) -> list[str]:
     """What must be said wherever the estimate is given in full."""
-    return [*failed_texts(case), *wording.caveats(case.screening)] if case.screening else []
+    if case.screening is None:
+        return []
+    return [*failed_texts(case), *correction_texts(case), *wording.caveats(case.screening)]
+
+
+def correction_texts(case: Case) -> list[str]:
+    """The estimate is of the drawings as the model read them, whatever the clinician found."""
+    used = case.screening.weights if case.screening else {}
+    tests = [test for task, test in case.tests.items() if task in used]
+    texts = []
+    for verdict, bias in (("cleared", "high"), ("added", "low")):
+        kinds = (FAULTS[f.fault.code] for t in tests for f in t.faults if f.verdict == verdict)
+        if labels := dict.fromkeys(f"“{k.label}”" for k in kinds if k.weight != "note"):
+            texts.append(
+                f"The clinician {verdict} {', '.join(labels)}. The estimate takes no account of "
+                f"that, and may be too {bias}."
+            )
+    return texts
 
 
 def failed_texts(case: Case) -> list[str]:

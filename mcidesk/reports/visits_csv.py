@@ -6,9 +6,10 @@ from itertools import chain
 from typing import BinaryIO, Literal, get_args
 
 from mcidesk.findings.values import Case, Standing, Status, TaskFindings, Verdict
+from mcidesk.records.models import Cause
 from mcidesk.reports import summary
 from mcidesk.reports.ids import lasting_id
-from mcidesk.reports.note import model_text
+from mcidesk.reports.note import fault_lines, model_text
 from mcidesk.reports.spreadsheet import Cell, identifier, write_csv
 from mcidesk.scoring.results import Band, Screening
 from mcidesk.tasks.catalog import SCREEN, TASKS
@@ -76,6 +77,7 @@ def _visit() -> list[Column]:
             lambda c: " ".join(summary.limit_texts(c.findings.limits, free_text=False)),
             "notes",
         ),
+        Column("faults", "Faults in the drawings", lambda c: " ".join(fault_lines(c)), "notes"),
         Column("visit_note", "Note", lambda c: c.visit.note, "notes", identifies=True),
     ]
 
@@ -142,6 +144,12 @@ def _screening() -> list[Column]:
         return share(f"weight_{task.id}", f"Weight: {task.title}", lambda s: s.weights.get(task.id))
 
     return [
+        Column(
+            "results_withheld",
+            "The models' results are left out, as nobody has looked at them yet",
+            lambda c: c.blind,
+            "yesno",
+        ),
         Column("band", "Band", of(lambda s: s.band), choices=_named(*get_args(Band))),
         share("probability", "Estimated chance of MoCA under 25", lambda s: s.probability),
         share("probability_low", "Its 90% interval, from", lambda s: s.interval and s.interval[0]),
@@ -165,13 +173,19 @@ def _test(task: Task) -> Iterator[Column]:
     ) -> Column:
         return Column(f"{task.id}_{name}", label, _of_test(task, value), "number", bounds=bounds)
 
-    def points(item: RubricItem) -> Column:
+    def points(
+        item: RubricItem, suffix: str, whose: str, of: Callable[[TaskFindings], dict[str, float]]
+    ) -> Column:
         return number(
-            "point" if item.key == task.id else item.key,
-            f"Clinician: {item.label}",
-            lambda test: test.score.points.get(item.key),
+            ("point" if item.key == task.id else item.key) + suffix,
+            f"{whose}: {item.label}",
+            lambda test: of(test).get(item.key),
             (min(item.choices), max(item.choices)) if item.choices else None,
         )
+
+    def cause(case: Case) -> str | None:
+        attempt = case.visit.attempt(task.id)
+        return attempt.cause if attempt else None
 
     def faults(name: str, label: str, *verdicts: Verdict) -> Column:
         def codes(test: TaskFindings) -> str:
@@ -185,10 +199,14 @@ def _test(task: Task) -> Iterator[Column]:
 
     standing = _of_test(task, lambda test: test.standing)
     yield Column(f"{task.id}_status", "Status", standing, choices=_named(*get_args(Standing)))
-    yield from map(points, task.rubric)
+    causes = _named(*get_args(Cause))
+    yield Column(f"{task.id}_cause", "Why it could not be tested", cause, choices=causes)
+    yield from (points(item, "", "Clinician", lambda t: t.score.points) for item in task.rubric)
     if (best := Score.of(task.rubric, {}).maximum) > 1:
         yield number("total", "Clinician: total", lambda test: test.score.total, (0, best))
     if checklist(task.kind):
+        for item in task.rubric:
+            yield points(item, "_reader", "Reader", lambda test: test.suggested)
         yield faults("faults", "Faults confirmed by the clinician", "confirmed", "added")
         yield faults("reader_faults", "Faults that only the reader found", "read")
     if task.phase:

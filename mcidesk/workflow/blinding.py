@@ -23,12 +23,9 @@ def mark_seen(store: Store, visit: Visit) -> None:
 
 
 def blind_case(visit: Visit) -> Case:
-    """Of all that the models said, it keeps only which ink is the drawing and which way is up."""
+    """Of all that the models said, it keeps only which way is up."""
     said = visit.assessment or Assessment()
-    framing = {
-        task: Reading(ignored=reading.ignored, turned_deg=reading.turned_deg)
-        for task, reading in said.readings.items()
-    }
+    framing = {task: Reading(turned_deg=each.turned_deg) for task, each in said.readings.items()}
     findings = derive(
         visit.model_copy(update={"assessment": Assessment(readings=framing)})
     ).findings
@@ -42,4 +39,6 @@ def _blind(test: TaskFindings, said: Assessment) -> TaskFindings:
     timed = {item.key for item in test.score.rubric if item.unit == "seconds"}
     suggested = {key: value for key, value in test.suggested.items() if key in timed}
     turned_deg = said.rocf.get(test.task, test).turned_deg
-    return test.model_copy(update={"suggested": suggested, "turned_deg": turned_deg})
+    return test.model_copy(
+        update={"suggested": suggested, "undecided": (), "turned_deg": turned_deg}
+    )

@@ -154,7 +154,9 @@ class Exports(Area):
         from mcidesk.reports.pdf.document import render_case, with_original  # slow to load
 
         visits, visit = self._store.visits, case.visit
-        sealed = None if deidentified else visits.sealed(visit.id, visit.version)
+        # The version may have been signed since this draft of it was read.
+        kept = visit.signature and not deidentified
+        sealed = visits.sealed(visit.id, visit.version) if kept else None
         if sealed is None:
             return render_case(case, deidentified=deidentified)
         signed = sealed.pdf

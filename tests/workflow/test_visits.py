@@ -12,6 +12,7 @@ from mcidesk.errors import Refusal
 from mcidesk.records.models import Account, Clinic
 from mcidesk.records.refusals import NotAllowed
 from mcidesk.tasks.catalog import TASKS
+from mcidesk.workflow import cases
 from tests.support.pdf import page_texts
 from tests.support.visits import add_faulty_visit, add_visit, make_assessment
 
@@ -113,6 +114,7 @@ def test_an_unseen_estimate_leaves_through_no_other_visits_export(store, door, t
     door.exports.visits_csv(tmp_path / "visits.csv")
     row, _ = csv.DictReader((tmp_path / "visits.csv").read_text("utf-8-sig").splitlines())
     assert row["band"] == row["probability"] == row["clock_reader_faults"] == ""
+    assert (row["faults"], row["clock_hands_reader"], row["results_withheld"]) == ("", "", "1")
     assert door.visits.history(later.patient.id)[0].screening is None
     door.visits.score(unseen.id, "cube", {"cube": 1})
     assert "45%" in door.exports.note(unseen.id)
@@ -156,3 +158,64 @@ def test_an_unknown_fault_is_refused(store, door):
     visit = add_visit(store, battery=("cube",))
     with pytest.raises(Refusal, match="no fault with the code"):
         door.visits.score(visit.id, "cube", {"cube": 1}, faults=["made_up"])
+
+
+def test_the_estimate_says_that_it_ignores_the_clinicians_corrections(store, door, outputs):
+    visit = add_faulty_visit(store)
+    assert "takes no account" not in outputs(visit)["note"]
+    door.visits.score(visit.id, "clock", {"hands": 1}, cleared=["clock_wrong_time"])
+    door.visits.score(visit.id, "trail", {"trail": 0}, faults=["trail_incomplete"])
+    said = outputs(visit)
+    fhir = " ".join(note["text"] for note in said["fhir"][1]["resource"]["note"])
+    for text in (said["note"], page_texts(said["pdf"])[0], fhir):
+        assert "cleared “Wrong time”. The estimate takes no account of that" in text
+        assert "too high" in text and "added “Connections missing”" in text and "too low" in text
+
+
+def test_a_suggestion_that_the_reader_withheld_is_said_to_be_so(store, outputs):
+    said = outputs(add_faulty_visit(store))
+    assert "the reader suggests Contour 1, Numbers unsure, Hands 0" in said["note"]
+    assert "Numbers unsure" in " ".join(page_texts(said["pdf"]))
+    row = said["row"]
+    assert [row[f"clock_{k}_reader"] for k in ("contour", "numbers", "hands")] == ["1", "", "0"]
+    assert row["clock_hands"] == "" and "Clock: Shows 10:50, not 11:10" in row["faults"]
+
+
+def test_a_blind_case_holds_nothing_that_the_reader_said(store, door):
+    visit = add_faulty_visit(store)
+    for test in door.visits.case(visit.id).tests.values():
+        assert not (test.suggested or test.undecided or test.faults or test.marks or test.ignored)
+        assert {measure.group for measure in test.measures} == {"pen"}
+
+
+def test_why_a_test_could_not_be_given_leaves_as_a_code(store, outputs):
+    visit = add_visit(store, battery=("cube",), drawn=())
+    store.attempts.not_testable(visit.id, "cube", "Arm in a cast", cause="physical")
+    said = outputs(visit)
+    absent = said["fhir"][1]["resource"]["dataAbsentReason"]
+    assert [coding["code"] for coding in absent["coding"]] == ["not-performed", "cause-physical"]
+    assert (said["row"]["cube_cause"], said["row"]["cube_point"]) == ("physical", "")
+
+
+def test_an_amended_date_keeps_the_visits_fhir_address(store, door, outputs):
+    visit = add_visit(store, battery=("cube",), signed=True)
+    before = outputs(visit)["fhir"]
+    door.visits.amend(visit.id, "The wrong day")
+    door.visits.edit(visit.id, started_at=visit.started_at - timedelta(days=1))
+    assert [e["fullUrl"] for e in outputs(visit)["fhir"]] == [e["fullUrl"] for e in before]
+
+
+def test_a_draft_still_rendering_at_the_signing_is_not_kept_as_the_signed_report(
+    store, door, monkeypatch
+):
+    visit, read_case = add_visit(store, battery=("cube",)), cases.read_case
+
+    def signed_meanwhile(*arguments, **how):
+        draft = read_case(*arguments, **how)
+        door.visits.sign(visit.id)
+        return draft
+
+    with monkeypatch.context() as patch:
+        patch.setattr(cases, "read_case", signed_meanwhile)
+        door.exports.report(visit.id)
+    assert "Not signed" not in page_texts(door.exports.report(visit.id))[0]

@@ -98,19 +98,19 @@ def _measures_table(title: str, measures: Sequence[Measure], width: float) -> li
 
 
 def _rubric(case: Case, test: TaskFindings, width: float) -> list[Flowable]:
-    given, suggested = test.score.points, test.suggested
-    head = style.CELL.strong()
+    given = test.score.points
+    head, muted = style.CELL.strong(), style.CELL.coloured(style.MUTED)
     rows = [
         [Text("Points", head), Text("Suggested", head.right()), Text("Clinician", head.right())]
     ]
     rows += [
         [
             Text(item.label, style.CELL),
-            Text(points_text(suggested.get(item.key)), style.CELL.coloured(style.MUTED).right()),
+            Text(summary.suggestion_text(test, item.key), muted.right()),
             Text(points_text(given.get(item.key)), head.right()),
         ]
         for item in test.score.rubric
-        if item.key in given or item.key in suggested
+        if item.key in {*given, *test.suggested, *test.undecided}
     ]
     author = Text(scored_by(case, test), style.SMALL, most_lines=2)
     return [layout.table(rows, [width - 88, 46, 42]), gap(2), author] if len(rows) > 1 else []

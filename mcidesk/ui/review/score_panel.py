@@ -91,7 +91,7 @@ class ScorePanel(QWidget):
         marking, test, editable = self.marking, self.marking.test, not self._read_only
         score = marking.score if editable else test.score
         points, left = score.points, list(score.counted.values()).count(None)
-        self.sheet.show_points(points, test.suggested, self._read_only)
+        self.sheet.show_points(points, test, self._read_only)
         ticked = marking.faults if editable else {*((marking.saved and marking.saved.faults) or ())}
         self.checklist.show_faults(test, ticked, read_only=self._read_only, blind=self._blind)
         if score.total is None:

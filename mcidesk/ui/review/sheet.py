@@ -7,6 +7,7 @@ from PySide6.QtCore import QRegularExpression, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QRegularExpressionValidator
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
+from mcidesk.findings.values import TaskFindings
 from mcidesk.reports.summary import points_text
 from mcidesk.tasks.spec import RubricItem
 from mcidesk.ui import theme
@@ -49,12 +50,12 @@ class ItemRow(QFrame):
         text = self.number.text().replace(",", ".")
         return float(text) if text else None
 
-    def show_value(self, points: float | None, suggested: float | None, read_only: bool) -> None:
+    def show_value(self, points: float | None, suggestion: str, read_only: bool) -> None:
         if points != self.value():
             self.choice.set_value(points)
             self.number.setText("" if points is None else f"{points:g}")
-        self.suggestion.setText("" if suggested is None else f"Suggested {points_text(suggested)}")
-        self.suggestion.setVisible(suggested is not None)
+        self.suggestion.setText(suggestion)
+        self.suggestion.setVisible(bool(suggestion))
         self.read_only = read_only
         self.choice.setEnabled(not read_only)
         self.number.setReadOnly(read_only)
@@ -127,11 +128,11 @@ class Sheet(QWidget):
         for one, following in pairwise(self.rows.values()):
             self.setTabOrder(one, following)
 
-    def show_points(
-        self, points: Mapping[str, float], suggested: Mapping[str, float], read_only: bool
-    ) -> None:
+    def show_points(self, points: Mapping[str, float], test: TaskFindings, read_only: bool) -> None:
+        said = {key: f"Suggested {points_text(value)}" for key, value in test.suggested.items()}
+        said |= dict.fromkeys(test.undecided, "No suggestion: the reader is unsure")
         for key, each in self.rows.items():
-            each.show_value(points.get(key), suggested.get(key), read_only)
+            each.show_value(points.get(key), said.get(key, ""), read_only)
 
     def _sender_index(self) -> int:
         return list(self.rows.values()).index(self.sender())  # type: ignore[arg-type]

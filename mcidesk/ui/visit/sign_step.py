@@ -151,7 +151,8 @@ def _overview(case: Case) -> list[Item]:
     shown = {}
     if screening := case.screening:
         estimate = f"{wording.BAND_TITLES[screening.band]}: {wording.estimate(screening)}"
-        shown["Screening"] = " ".join([f"{estimate}.", *summary.failed_texts(case)])
+        cautions = [*summary.failed_texts(case), *summary.correction_texts(case)]
+        shown["Screening"] = " ".join([f"{estimate}.", *cautions])
     shown |= {TASKS[task].title: summary.score_text(test) for task, test in case.tests.items()}
     shown |= summary.derived_texts(*case.tests.values())
     items: list[Item] = [label("Summary", "heading"), facts(shown)]
