@@ -20,6 +20,7 @@ from mcidesk.workflow.outbox import Outbox
 from mcidesk.workflow.protocol import Protocol
 from mcidesk.workflow.recorder import Device, Recorder
 
+TICK_MS = 100
 _UNSAVED_ID = 0
 _FINISHING_TIMES = ("finished_at", "finished_uptime", "finished_ms")
 _SAVE_LINE_MS = 500
@@ -97,7 +98,7 @@ class Sitting:
         return self.running and 0 < (limit_s or 0) <= self.drawing_s()
 
     def tick(self, pen: Recorder) -> None:
-        """Call several times a second. It saves the line in progress, and watches the clocks."""
+        """Call every `TICK_MS`. It saves the line in progress, and watches the clocks."""
         self._watch_clocks()
         if not self.running:
             return

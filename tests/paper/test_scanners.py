@@ -17,7 +17,15 @@ from tests.support.paper import house, mismatch, saved, streaked, trail
 CLEAN = paper.picture_of(house())
 PAGE = paper.on_page(paper.enlarged(CLEAN, 2), (700, 900), (90, 200))
 HEIC = Path(__file__).with_name("house-on-its-side.heic")
-"""`CLEAN`, stored turned and with a thumbnail, as a phone does. The app's library cannot encode."""
+"""`CLEAN`, stored turned and with a thumbnail, as a phone does. The app's library cannot encode,
+so it was made with pillow-heif 1.9:
+
+    pillow_heif.register_heif_opener()
+    wide = np.pad(CLEAN, ((0, 0), (32, 32)), constant_values=255)
+    image, exif = Image.fromarray(np.rot90(wide)).convert("RGB"), Image.Exif()
+    image.info["thumbnails"], exif[0x0112] = [64], 6
+    image.save(HEIC, exif=exif.tobytes(), quality=50)
+"""
 
 
 @pytest.fixture

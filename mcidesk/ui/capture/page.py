@@ -19,8 +19,8 @@ from mcidesk.ui.capture.screens import Screens
 from mcidesk.ui.widgets import column
 from mcidesk.workflow.door import Door
 from mcidesk.workflow.recorder import Device
+from mcidesk.workflow.sitting import TICK_MS
 
-_TICK_MS = 100
 _RETRY_MS = 3000
 _NOTE_SAVE_MS = 4000
 
@@ -50,7 +50,7 @@ class CapturePage(QWidget):
         self.examiner = ExaminerView(self.sitting, self._instructions)
         self.patient = PatientView(self, self._instructions.phrases, person.hand == "left")
         self.setLayout(column(self.examiner))
-        self._ticker = QTimer(self, interval=_TICK_MS)
+        self._ticker = QTimer(self, interval=TICK_MS)
         self._retrier = QTimer(self, interval=_RETRY_MS, singleShot=True)
         self._note_saver = QTimer(self, interval=_NOTE_SAVE_MS, singleShot=True)
         self._connect()
