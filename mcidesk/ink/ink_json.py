@@ -1,5 +1,6 @@
 """Ink to and from our own JSON, which keeps every number exactly."""
 
+import json
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -54,21 +55,24 @@ def to_json(ink: Ink) -> bytes:
 
 
 def from_json(data: bytes) -> Ink:
-    data = data.removeprefix(b"\xef\xbb\xbf")
     # Counted before parsing, which is what costs the time. A point is one list, or two with tilt.
-    strokes_given = data.count(b'"xy_mm"')
-    lists_per_point = 2 if b'"tilt_deg"' in data else 1
+    letters = data.replace(b"\0", b"")  # as many in UTF-16
+    strokes_given = letters.count(b'"xy_mm"')
+    lists_per_point = 2 if b'"tilt_deg"' in letters else 1
     require_size(strokes_given, data.count(b"[") // lists_per_point - strokes_given)
     try:
-        version = _Header.model_validate_json(data).version
+        fields = json.loads(data)
+        version = _Header.model_validate(fields).version
     except ValidationError as error:
-        if error.errors()[0]["type"] == "json_invalid":
-            raise Refusal("the JSON is damaged or cut short") from error
         raise Refusal('this JSON is not ink: it lacks "format": "mcidesk-ink"') from error
+    except UnicodeDecodeError as error:
+        raise Refusal("the JSON is not in Unicode: save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise Refusal("the JSON is damaged or cut short") from error
     if version != VERSION:
         raise Refusal(f"ink format {version} cannot be read: this MCI Desk reads format {VERSION}")
     try:
-        document = _Document.model_validate_json(data)
+        document = _Document.model_validate(fields)
     except ValidationError as error:
         raise _refusal(error) from error
     strokes = tuple(

@@ -149,3 +149,14 @@ def test_another_programs_times_count_once_and_from_the_first_touch(channel, fir
         </traceFormat>{trace.format(*first)}{trace.format(*second)}</ink>""".encode()
     )
     assert [stroke.t_ms.tolist() for stroke in ink.strokes] == [[0, 200], [1000, 1200]]
+
+
+def test_json_is_read_in_any_unicode_and_in_nothing_else():
+    ink = Ink((Stroke(np.array([(1.0, 2), (3, 4)])),), (10, 10), device="Lápiz")
+    text = to_json(ink).decode()
+    for encoding in ("utf-8-sig", "utf-16"):
+        assert to_json(from_json(text.encode(encoding))) == to_json(ink)
+    with pytest.raises(Refusal, match="not in Unicode"):
+        from_json(text.encode("cp1252"))
+    with pytest.raises(Refusal, match="xy_mm"):
+        from_json(text.replace("3.0", "NaN").encode())
