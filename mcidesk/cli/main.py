@@ -55,10 +55,12 @@ def window(
 
 @app.command()
 def screen(
-    folder: Annotated[Path | None, typer.Argument(help="A sub-folder for each person.")] = None,
+    folder: Annotated[
+        Path | None, typer.Argument(help="A sub-folder for each person, or P001_clock.png …")
+    ] = None,
     clock: Annotated[Path | None, _file("The clock drawing.")] = None,
     cube: Annotated[Path | None, _file("The cube copy.")] = None,
-    trail: Annotated[Path | None, _file("The short trail, without its printed targets.")] = None,
+    trail: Annotated[Path | None, _file("The short trail.")] = None,
     rocf: Annotated[Path | None, _file("The Rey-Osterrieth figure.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
     pdf: Annotated[Path | None, _file("Write the report here.")] = None,

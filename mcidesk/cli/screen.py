@@ -12,7 +12,7 @@ from mcidesk.files import atomic_file, write_atomically
 from mcidesk.reports.spreadsheet import Cell, write_csv
 from mcidesk.scoring import encoder
 from mcidesk.scoring.scorer import Scorer
-from mcidesk.workflow.file_screening import as_visit, assess_files, files_of, people_in
+from mcidesk.workflow.file_screening import as_visit, assess_files, files_of, subjects_in
 
 
 def screen_person(
@@ -28,7 +28,7 @@ def screen_person(
 
 
 def screen_folder(scorer: Scorer, folder: Path, csv: Path) -> None:
-    people = people_in(folder)
+    people = subjects_in(folder)
     _fetch_encoder(scorer)
     scorer.load()  # a damaged bundle is nobody's own problem: it stops the run
     problems = 0
@@ -37,13 +37,13 @@ def screen_folder(scorer: Scorer, folder: Path, csv: Path) -> None:
         nonlocal problems
         yield COLUMNS
         with progress_bar(counted=True) as bar:
-            for person in bar.track(people, description="Screening"):
+            for name, places in bar.track(people.items(), description="Screening"):
                 try:
-                    row = as_row(assess_files(scorer, files_of(person))[1])
+                    row = as_row(assess_files(scorer, files_of(*places))[1])
                 except Refusal as refusal:
                     problems += 1
                     row = {"problem": str(refusal)}
-                row["subject"] = person.name
+                row["subject"] = name
                 yield [row.get(column) for column in COLUMNS]
 
     with atomic_file(csv, overwrite=True) as file:

@@ -1,6 +1,7 @@
 """Screening people from files, outside the store."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
@@ -22,32 +23,74 @@ _TASK_OF_STEM = {
 }
 _READERS = ThreadPoolExecutor(3, "reading")
 _EXPECTED = "clock.*, cube.* or copy.*, trail.* or rocf.*"
+_LOOSE_EXAMPLE = "P001_clock.png"
 
 
 def people_in(folder: Path) -> list[Path]:
-    people = [path for path in _entries(folder) if path.is_dir()]
-    if not people:
-        raise Refusal(f"{folder}: holds no sub-folders; each person needs one, with {_EXPECTED}")
-    return people
+    """The sub-folders alone."""
+    return [path for path in _entries(folder) if path.is_dir()]
 
 
-def files_of(person: Path) -> dict[str, Path]:
-    """A person's drawings by task, whatever the letter case of their names."""
+def subjects_in(folder: Path) -> dict[str, list[Path]]:
+    """By name, each person's sub-folder or loose files, such as P001_clock.png.
+
+    Among loose files, a drawing whose name is unclear stands as a subject, to be refused by name.
+    """
+    subjects = {path.name: [path] for path in people_in(folder)}
+    spellings = {name.casefold(): name for name in subjects}
+    drawings = filter(_is_drawing, _entries(folder))
+    loose = {path: _loose_name(path) for path in drawings if path.name not in subjects}
+    for path, named in loose.items() if any(loose.values()) else ():
+        name = named[0] if named else path.name
+        subjects.setdefault(spellings.setdefault(name.casefold(), name), []).append(path)
+    if not subjects:
+        raise Refusal(
+            f"{folder}: each person needs a sub-folder with {_EXPECTED}, "
+            f"or files named like {_LOOSE_EXAMPLE}"
+        )
+    return dict(sorted(subjects.items()))
+
+
+def files_of(*places: Path) -> dict[str, Path]:
+    """By task, the drawings in a person's sub-folder or loose files, in any letter case."""
     files: dict[str, Path] = {}
-    # Pictures first, so that clock.txt beside clock.png is passed over and clock.heic alone is not.
-    entries = _entries(person)
-    for path in sorted(entries, key=lambda path: path.suffix.lower() not in DRAWING_SUFFIXES):
-        task = _TASK_OF_STEM.get(path.name.partition(".")[0].strip().lower())
-        if task is None:
-            continue
-        if task in files and path.suffix.lower() in DRAWING_SUFFIXES:
+    # Pictures first, so that clock.txt beside clock.png is passed over and clock.raw alone is not.
+    for task, path in sorted(_tasks_in(places), key=lambda found: not _is_drawing(found[1])):
+        if task in files and _is_drawing(path):
             raise Refusal(
-                f"{person}: {files[task].name} and {path.name} are the same test; keep one"
+                f"{path.parent}: {files[task].name} and {path.name} are the same test; keep one"
             )
         files.setdefault(task, path)
     if not files:
-        raise Refusal(f"{person}: holds no {_EXPECTED}")
+        raise Refusal(f"{places[0]}: holds no {_EXPECTED}")
     return files
+
+
+def _tasks_in(places: Iterable[Path]) -> Iterable[tuple[str, Path]]:
+    for place in places:
+        if place.is_dir():
+            stems = {path: path.name.partition(".")[0].strip().lower() for path in _entries(place)}
+            yield from ((_TASK_OF_STEM[s], path) for path, s in stems.items() if s in _TASK_OF_STEM)
+        elif named := _loose_name(place):
+            yield named[1], place
+        else:
+            raise Refusal(
+                f"{place}: the name must give the person and then one test "
+                f"({', '.join(_TASK_OF_STEM)}), like {_LOOSE_EXAMPLE}"
+            )
+
+
+def _loose_name(path: Path) -> tuple[str, str] | None:
+    """The person and the task. "P001_clock copy" is not P001_clock's cube, and so is neither."""
+    named = re.fullmatch(r"(.*[^\s_.-])[\s_.-]+([a-z]+)\s*", path.stem, re.IGNORECASE)
+    if named is None or _TASK_OF_STEM.keys() & re.findall("[a-z]+", named[1].lower()):
+        return None
+    task = _TASK_OF_STEM.get(named[2].lower())
+    return (named[1], task) if task else None
+
+
+def _is_drawing(path: Path) -> bool:
+    return path.suffix.lower() in DRAWING_SUFFIXES
 
 
 def assess_files(
