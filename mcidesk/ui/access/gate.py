@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from threading import Event
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtGui import QHideEvent, QIcon, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QFrame,
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
 from mcidesk import __version__
 from mcidesk.errors import Refusal
 from mcidesk.paths import resource
+from mcidesk.records.refusals import Locked
 from mcidesk.scoring.wording import DISCLAIMER
 from mcidesk.ui import background, dialogs
 from mcidesk.ui.access.passphrases import NewPassphrase, name_field, secret_field
@@ -53,6 +55,7 @@ class Gate(QWidget):
         super().__init__()
         self._door, self._people, self._reminder = door, door.people, reminder
         self._name = name or door.people.last_name()
+        self._gone = Event()
         self._form = column(gap=14)
         self._panel = holder(self._form)
         self._panel.setFixedWidth(420)
@@ -144,7 +147,12 @@ class Gate(QWidget):
         self.setFocusProxy(editor)
         self.setFocus()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():  # as it is when the window is only minimised
+            self._gone.set()
+
     def showEvent(self, event: QShowEvent) -> None:
+        self._gone.clear()
         self.setFocus()
 
     def _who(self) -> tuple[QWidget, Callable[[], str]]:
@@ -192,6 +200,8 @@ class Gate(QWidget):
         move = reporter(self._progress.parentWidget() or self)
 
         def progress(part: float) -> None:
+            if self._gone.is_set():  # the upgrade is undone, and the app can close at once
+                raise Locked("The window was closed.")
             upgrading()
             move(part)
 

@@ -185,8 +185,12 @@ class PatientsPage(Page):
 
     def _export_dictionary(self) -> None:
         def export(path: Path) -> None:
-            self.door.exports.redcap_dictionary(path, overwrite=True)
-            self.desk.notify(f"Saved {path}")
+            dialogs.wait_for(
+                self,
+                "Exporting the dictionary",
+                lambda: self.door.exports.redcap_dictionary(path, overwrite=True),
+                lambda _: self.desk.notify(f"Saved {path}"),
+            )
 
         dialogs.choose_destination(self, "REDCap dictionary", "redcap-dictionary.csv", export)
 

@@ -90,3 +90,14 @@ def test_the_first_releases_records_open_under_any_name(released_home, open_wind
     user.unlock(SHOWN["passphrase"])
     assert "Ann Sample" in user.sees() and "To sign (2)" in user.sees()
     assert (user.door.account.name, user.door.account.role) == (NAME, "administrator")
+
+
+def test_closing_during_the_upgrade_undoes_it(released_home, open_window, quick_models):
+    user = open_window()
+    user.fill({"Passphrase": SHOWN["passphrase"]})
+    user.button("Unlock").click()
+    user.window.close()
+    user = open_window()
+    assert "becomes their administrator" in user.sees()
+    user.unlock(SHOWN["passphrase"])
+    assert "Ann Sample" in user.sees()
