@@ -39,6 +39,7 @@ class Database:
         """Who the changes are made by."""
         self._connection: sqlcipher3.Connection | None = None
         self._secret = b""
+        self._met_bad_page = False
         self._turn = threading.RLock()
         self._one_snapshot = threading.Lock()
 
@@ -73,7 +74,7 @@ class Database:
         with self._turn:
             if self._connection is not None:
                 self._connection.close()
-            self._connection, self._secret = None, b""
+            self._connection, self._secret, self._met_bad_page = None, b"", False
 
     @contextmanager
     def shut_on_failure(self) -> Iterator[None]:
@@ -84,17 +85,19 @@ class Database:
             raise
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
-        with self.held() as connection:
+        with self._checked() as connection:
             return connection.execute(sql, values).fetchall()
 
     def insert(self, sql: str, values: Sequence[object]) -> int:
-        with self.held() as connection:
+        with self._checked() as connection:
             return connection.execute(sql, values).lastrowid
 
     @contextmanager
     def held(self) -> Iterator[sqlcipher3.Connection]:
         """Keep other threads out, so that several reads see one state."""
         with self._turn, self._plain_faults():
+            if self._met_bad_page and self._connection and not self._connection.in_transaction:
+                self.connect(self._secret)  # so that the sound pages can still be used
             if self._connection is None:
                 raise Locked("The records are locked.")
             yield self._connection
@@ -181,8 +184,9 @@ class Database:
         return Damaged(f"{self.path}: the records are damaged. Restore a backup.")
 
     def _set_up(self) -> None:
-        self.rows("PRAGMA cipher_log_level = NONE")
-        self.rows(f"PRAGMA key = \"x'{keys.database_key(self._secret).hex()}'\"")
+        with self.held() as connection:
+            connection.execute("PRAGMA cipher_log_level = NONE")
+            connection.execute(f"PRAGMA key = \"x'{keys.database_key(self._secret).hex()}'\"")
         for setting in (
             "journal_mode = WAL",
             "synchronous = FULL",
@@ -192,6 +196,20 @@ class Database:
             "foreign_keys = ON",
         ):
             self.rows(f"PRAGMA {setting}")
+
+    @contextmanager
+    def _checked(self) -> Iterator[sqlcipher3.Connection]:
+        """SQLCipher hands on a page that fails its check as zeros, and only notes that it did.
+
+        At the end of a long value, such as a stroke, SQLite cannot tell those from data.
+        """
+        with self.held() as connection:
+            try:
+                yield connection
+            finally:
+                if self.path and connection.execute("PRAGMA cipher_status").fetchall() == [("0",)]:
+                    self._met_bad_page = True
+                    raise self.damaged()
 
     @contextmanager
     def _plain_faults(self) -> Iterator[None]:

@@ -127,6 +127,23 @@ def test_one_flipped_bit_on_any_page_is_refused_and_never_read_as_data(store):
         store.lock()
 
 
+def test_a_bad_page_at_the_end_of_a_value_is_refused_and_spoils_nothing_else(store):
+    patient = store.patients.add(make_patient())
+    store.settings.put(Clinic(logo_png=bytes(3 * PAGE)))
+    store.lock()
+    path = store.folder / "records.db"
+    path.write_bytes(path.read_bytes()[:-200] + bytes(200))
+    store.unlock(PASSPHRASE)
+    for _ in range(2):
+        with pytest.raises(Damaged):
+            store.settings.get(Clinic)
+        assert store.patients.view(patient.id) == patient
+    with pytest.raises(Damaged), store.together():
+        store.patients.add(make_patient(name="Undone"))
+        store.settings.get(Clinic)
+    assert store.patients.all() == [patient]
+
+
 def test_an_older_store_is_migrated_and_a_newer_one_is_left_alone(store, home, monkeypatch):
     visit = add_visit(store, note="kept")
     store.lock()
