@@ -20,7 +20,6 @@ _TO_SIGN = """FROM versions CROSS JOIN visits ON id = visit_id
 
 class VisitChanges(TypedDict, total=False):
     started_at: datetime
-    examiner: str
     battery: tuple[str, ...]
     moca_total: int | None
     note: str

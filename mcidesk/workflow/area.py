@@ -3,7 +3,7 @@
 from typing import Literal
 
 from mcidesk.records.models import Account, Role
-from mcidesk.records.refusals import NotAllowed
+from mcidesk.records.refusals import Locked, NotAllowed
 from mcidesk.records.store import Store
 
 Permission = Literal["sign", "export_all", "set_up", "delete", "manage"]
@@ -28,5 +28,7 @@ class Area:
         self._store = store
 
     def _require(self, permission: Permission) -> None:
+        if self._store.locked:  # whoever was last at the desk is no longer known to be
+            raise Locked("The records are locked.")
         if not may(self._store.account, permission):
             raise NotAllowed(_RULES[permission][1])

@@ -11,6 +11,8 @@ Group = TypeVar("Group", bound=Setting)
 
 _FOR_ANYONE = {"screens"}
 """Whoever gives the tests has to be able to choose and calibrate the patient's screen."""
+_FOR_CLINICIANS = {"clinic", "preferences", "protocol"}
+"""Any other group, such as where backups go, takes an administrator."""
 
 
 class Preferences(Setting):
@@ -27,5 +29,5 @@ class SettingRules(Area):
 
     def put(self, value: Setting) -> None:
         if value.key not in _FOR_ANYONE:
-            self._require("set_up")
+            self._require("set_up" if value.key in _FOR_CLINICIANS else "manage")
         self._store.settings.put(value)

@@ -5,8 +5,10 @@ import pytest
 from mcidesk.errors import Refusal
 from mcidesk.records import keys
 from mcidesk.records.models import Clinic
-from mcidesk.records.refusals import DiskFull, NotAllowed, WrongSecret
+from mcidesk.records.refusals import DiskFull, Locked, NotAllowed, WrongSecret
 from mcidesk.ui.capture.screens import Screens
+from mcidesk.workflow.backups import BackupPlan
+from tests.support.small_bundle import write_small_bundle
 from tests.support.stores import PASSPHRASE, files_in, switch
 from tests.support.visits import add_visit, make_patient
 
@@ -51,6 +53,7 @@ def test_only_an_administrator_manages_and_deletes(clinic, role, tmp_path):
         lambda: clinic.people.reset_passphrase(account(clinic, "Admin"), own),
         lambda: clinic.people.recovery_key(own),
         lambda: clinic.backups.use_folder(tmp_path),
+        lambda: clinic.settings.put(BackupPlan(folder=str(tmp_path))),
         lambda: clinic.backups.prepare_restore(backup, "Admin", PASSPHRASE),
         lambda: clinic.models.install(tmp_path),
         lambda: clinic.models.activate(tmp_path),
@@ -59,6 +62,16 @@ def test_only_an_administrator_manages_and_deletes(clinic, role, tmp_path):
     ):
         with pytest.raises(NotAllowed, match="administrator"):
             forbidden()
+
+
+def test_an_administrators_powers_end_with_the_lock(clinic, home, tmp_path):
+    (set_aside := home / "records-replaced-1").mkdir()
+    clinic.lock()
+    with pytest.raises(Locked):
+        clinic.models.install(write_small_bundle(tmp_path / "own", 0.1, "own"))
+    with pytest.raises(Locked):
+        clinic.patients.delete(1, with_set_aside=True)
+    assert set_aside.exists() and not (home / "models").exists()
 
 
 def test_an_assistant_chooses_the_screen_but_no_other_setting(clinic):
