@@ -1,8 +1,11 @@
 """A backup is a zip of the encrypted database and its key file."""
 
+import hashlib
+import platform
 import shutil
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -32,7 +35,7 @@ def write_backup(
         raise Refusal(f"{path}: a backup cannot be kept inside the records' own folder")
     with (
         database.snapshot() as snapshot,
-        atomic_file(path, overwrite=overwrite) as file,
+        atomic_file(path, overwrite=overwrite, partial=_fresh_partial(path, records)) as file,
         folder.staging(records.parent, folder.OUTGOING) as staged,
     ):
         snapshot.verify(share(progress, 0, 0.4))
@@ -44,6 +47,15 @@ def write_backup(
             entry = zipfile.ZipInfo.from_file(staged / DATABASE, DATABASE, strict_timestamps=False)
             with (staged / DATABASE).open("rb") as source, archive.open(entry, "w") as target:
                 _copy(source, target, size, share(progress, 0.8, 1))
+
+
+def _fresh_partial(path: Path, records: Path) -> Path:
+    """Always the same name, so that a backup clears away one that a crash cut short."""
+    mark = hashlib.sha256(f"{platform.node()} {records!a}".encode()).hexdigest()[:12]
+    partial = path.absolute().parent / f".{mark}.part"
+    with suppress(OSError):  # writing it will say what is wrong
+        partial.unlink()
+    return partial
 
 
 def unpack_backup(path: Path, into: Path, progress: Progress) -> None:

@@ -234,6 +234,8 @@ class RestorePreview(Frozen):
     visits: int
     unreadable: bool = False
     """There are present records, but they are damaged or have another key, so nothing is known."""
+    partly_read: bool = False
+    """They are damaged, so more may be lost than is counted; but their audit trail is whole."""
     lost_patients: tuple[Patient, ...] = ()
     lost_visits: int = 0
     lost_signatures: int = 0

@@ -5,9 +5,11 @@ loses the patients and consents that they have seen deleted or withdrawn.
 """
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from threading import Lock
+from typing import TypeVar
 
 from mcidesk.errors import Refusal
 from mcidesk.records import backup, chain, folder, keys
@@ -17,6 +19,12 @@ from mcidesk.records.models import Account, Patient, RestorePreview
 from mcidesk.records.progress import Progress, share, unwatched
 from mcidesk.records.refusals import Damaged, TooNew
 from mcidesk.records.store import Store
+
+T = TypeVar("T")
+
+_COUNTERS = "SELECT name, seq FROM sqlite_sequence"
+_ABOUT_THE_COMPUTER = ("backups", "screens")
+"""Settings that must not go back in time: the disk or the screen may have been changed since."""
 
 
 class Restore:
@@ -34,6 +42,8 @@ class Restore:
         """`passphrase` was `name`'s when the backup was made; with the key, it is their new one."""
         self._store, self._name, self._passphrase = store, tidy_name(name), passphrase
         self._key: Wrapped | None = None
+        self._partly_read = False
+        self._trail_fault: str | None = None
         self._decided = Lock()
         """Taken, and never given back, by the first of `finish` and `discard`."""
         with ExitStack() as held:
@@ -132,23 +142,35 @@ class Restore:
         }
         if (present := self._present) is None:
             return RestorePreview(made_at=made_at, **sizes, unreadable=self._store.exists)
-        present.accounts.all()  # damage here must show now, and not half-way through
+        present.accounts.all()  # damage to these must show now, and not half-way through
+        present.database.rows(_COUNTERS)
+        self._trail_fault = chain.check(present.database).fault
         later = self._later_entries(present)
         kept = {patient.uid for patient in self._backup.patients.all()}
-        had, has = _visits(self._backup), _visits(present)
+        patients = self._if_sound(present.patients.all, [])
+        had, has = _visits(self._backup), self._if_sound(lambda: _visits(present), {})
         differing = [uid for uid, state in has.items() if had.get(uid) != state]
         edited = {row.patient_uid for row in later if row.code == "patient_changed"}
         return RestorePreview(
             made_at=made_at,
             **sizes,
-            lost_patients=tuple(p for p in present.patients.all() if p.uid not in kept),
+            lost_patients=tuple(p for p in patients if p.uid not in kept),
             lost_visits=sum(uid not in had for uid in differing),
             lost_signatures=sum(max(0, has[u][0] - had.get(u, (0,))[0]) for u in differing),
             changed_visits=sum(uid in had for uid in differing),
-            changed_patients=sum(p.uid in edited & kept for p in present.patients.all()),
+            changed_patients=len(edited & kept & {p.uid for p in patients}),
             deletions=len(self._deleted(later)),
             withdrawals=len(self._withdrawn(present, later)),
+            partly_read=self._partly_read,
         )
+
+    def _if_sound(self, read: Callable[[], T], nothing: T) -> T:
+        """Damage is the usual reason to restore. While the trail is whole, it alone will do."""
+        try:
+            return read()
+        except Damaged:
+            self._partly_read = True
+            return nothing
 
     def _later_entries(self, present: Store) -> list[chain.Row]:
         """The present trail's entries that the backup's lacks."""
@@ -170,7 +192,7 @@ class Restore:
             for row in later
             if row.code == "patient_changed" and "research_consent" in row.details
         }
-        consents |= {patient.uid: patient.research_consent for patient in present.patients.all()}
+        consents |= {p.uid: p.research_consent for p in self._if_sound(present.patients.all, [])}
         deleted = self._deleted(later)
         return [
             patient
@@ -186,7 +208,7 @@ class Restore:
         with restored.together():
             for row in later:
                 chain.append(database, row)
-            if chain.check(present.database).fault:
+            if self._trail_fault:
                 restored.audit.record("replaced_trail_broken")
             for patient in self._withdrawn(present, later):
                 restored.patients.update(patient.model_copy(update={"research_consent": False}))
@@ -199,15 +221,16 @@ class Restore:
                            (SELECT 1 FROM versions WHERE visit_id = visits.id AND signed)""",
                         (row.visit_uid,),
                     )
-            counters = "SELECT name, seq FROM sqlite_sequence"
-            highest: Counter[str] = Counter(dict(database.rows(counters)))
-            highest |= Counter(dict(present.database.rows(counters)))
+            highest: Counter[str] = Counter(dict(database.rows(_COUNTERS)))
+            highest |= Counter(dict(present.database.rows(_COUNTERS)))
             database.rows("DELETE FROM sqlite_sequence")
             for counter in highest.items():
                 database.insert("INSERT INTO sqlite_sequence VALUES (?, ?)", counter)
-            # Such as the secret behind research ids, if the first export came after the backup.
-            for setting in present.database.rows("SELECT name, value FROM settings"):
-                database.insert("INSERT OR IGNORE INTO settings VALUES (?, ?)", setting)
+            # Any that the backup lacks come too, such as the secret behind research ids.
+            settings = "SELECT name, value FROM settings"
+            for name, value in self._if_sound(lambda: present.database.rows(settings), []):
+                clash = "REPLACE" if name in _ABOUT_THE_COMPUTER else "IGNORE"
+                database.insert(f"INSERT OR {clash} INTO settings VALUES (?, ?)", (name, value))
 
 
 def _visits(store: Store) -> dict[str, tuple[int, int]]:

@@ -1,5 +1,6 @@
 """Checking the records, backing them up by hand or by themselves, and restoring them."""
 
+import hashlib
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ class BackupPlan(Setting):
     folder: str = ""
     """Empty for no automatic backups."""
     tag: str = ""
-    """In the files' names, so that two clinics that share a folder leave each other's alone."""
+    """Shapes the files' names, so that two clinics that share a folder leave each other's alone."""
 
 
 @dataclass(frozen=True)
@@ -130,8 +131,13 @@ class Backups(Area):
         return restore
 
     def _back_up_by(self, plan: BackupPlan, progress: Progress) -> None:
-        """One file for each day, replaced as the day goes on."""
-        folder, start = Path(plan.folder), f"mcidesk-auto-{plan.tag}-"
+        """One file for each day, replaced as the day goes on.
+
+        A restore begins a new series: the files from before it may hold the only copy of what it
+        lost, or be those of another computer that is still in use.
+        """
+        series = f"{plan.tag} {self._store.audit.latest('restored')}".encode()
+        folder, start = Path(plan.folder), f"mcidesk-auto-{hashlib.sha256(series).hexdigest()[:6]}-"
         if not folder.is_dir():
             raise Refusal(f"{folder}: the folder is not there. Is its disk connected?")
         path = folder / f"{start}{self._store.now():%Y-%m-%d}{BACKUP_SUFFIX}"

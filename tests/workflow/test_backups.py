@@ -1,5 +1,6 @@
 """Backups that make themselves, and restores that revive nothing."""
 
+import shutil
 import subprocess
 import sys
 import threading
@@ -13,7 +14,8 @@ from mcidesk.records import folder
 from mcidesk.records.refusals import NotAllowed, WrongSecret
 from mcidesk.workflow.backups import DAYS_KEPT
 from mcidesk.workflow.door import Door
-from tests.support.stores import PASSPHRASE, decrypted, files_in, switch
+from mcidesk.workflow.preferences import Preferences
+from tests.support.stores import PAGE, PASSPHRASE, decrypted, files_in, switch
 from tests.support.visits import add_visit, make_patient
 
 
@@ -50,6 +52,7 @@ def test_a_restore_revives_nothing_and_reuses_no_id(clinic, backup, locked):
     restore = prepare(clinic, backup)
     assert restore.preview.model_dump(exclude={"made_at", "lost_patients"}) == {
         **{"patients": 2, "visits": 2, "unreadable": False, "deletions": 1, "withdrawals": 1},
+        "partly_read": False,
         **{"lost_visits": 1, "lost_signatures": 2, "changed_visits": 1, "changed_patients": 1},
     }
     assert restore.preview.lost_patients == (carls.patient,)
@@ -109,6 +112,24 @@ def test_another_computers_backup_replaces_new_records_with_its_own_people(clini
         assert "Installer" in {user for _, user, _ in trail(new)} - {
             e.user for e in about_annabelle
         }
+
+
+def test_whichever_page_is_bad_a_restore_works_and_revives_nobody_unannounced(clinic, backup, home):
+    clinic.patients.delete(1)
+    clinic.settings.put(Preferences())
+    clinic.close()
+    sound, previews = (home / "records" / "records.db").read_bytes(), []
+    for at in range(200, min(len(sound), 40 * PAGE), PAGE):
+        copy = shutil.copytree(home, home.with_name(str(at)))
+        flipped = sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :]
+        (copy / "records" / "records.db").write_bytes(flipped)
+        with Door.at(copy) as door:
+            restore = prepare(door, backup)
+            restore.finish()
+            previews.append(restore.preview)
+            assert door.patients.count() == (2 if restore.preview.unreadable else 1)
+    assert any(each.partly_read for each in previews)
+    assert sum(each.unreadable for each in previews) < len(previews) / 3
 
 
 def test_a_preview_that_is_declined_changes_nothing(clinic, backup, home):
@@ -194,3 +215,26 @@ def test_automatic_backups_follow_changes_and_keep_a_fortnight(clinic, tmp_path)
     folder.rename(tmp_path / "unplugged")
     backups.run_automatic()
     assert "not there" in backups.state().problem
+
+
+def test_after_a_restore_the_folder_is_the_present_one_and_its_files_are_spared(clinic, tmp_path):
+    old, new = tmp_path / "old disk", tmp_path / "new disk"
+    for each in (old, new):
+        each.mkdir()
+        clinic.backups.use_folder(each)
+        clinic.backups.run_automatic()
+        add(clinic, f"After the {each.name}")
+    before = files_in(new)
+    prepare(clinic, *old.iterdir()).finish()
+    clinic.backups.run_automatic()
+    assert files_in(new).items() > before.items()
+
+
+def test_a_backup_clears_away_the_part_that_a_crash_left(clinic, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    parts = set()
+    clinic.backups.back_up(disk / "first", progress=lambda _: parts.update(disk.iterdir()))
+    [part] = parts
+    part.write_bytes(b"cut short")
+    clinic.backups.back_up(disk / "second")
+    assert sorted(path.name for path in disk.iterdir()) == ["first", "second"]

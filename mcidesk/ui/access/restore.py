@@ -106,6 +106,8 @@ def _consequences(preview: RestorePreview, *, replacing: bool, with_names: bool)
     )
     if with_names and (names := [words.name(each) for each in preview.lost_patients]):
         lost[0] += f": {', '.join(names[:_MOST_NAMES])}{'…' if names[_MOST_NAMES:] else ''}"
+    if preview.partly_read:
+        lost.append("Whatever else came after that date: damage keeps it from being counted")
     kept = _lines(
         ("The deletion of {}", preview.deletions, "patient"),
         ("The withdrawal of research consent by {}", preview.withdrawals, "patient"),
