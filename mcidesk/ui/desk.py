@@ -1,9 +1,10 @@
 """What every page shares: the records, the models, and the way to other pages."""
 
+import atexit
 from dataclasses import dataclass, field
 from typing import Literal
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from mcidesk.ui.assessor import Assessor
@@ -12,6 +13,13 @@ from mcidesk.workflow.drafts import Drafts
 from mcidesk.workflow.preferences import Preferences
 
 PageName = Literal["patients", "patient", "visit", "models", "audit", "settings"]
+
+_KEEP_NO_COPY = {
+    "CanIncludeInClipboardHistory": bytes(4),
+    "CanUploadToCloudClipboard": bytes(4),
+    "x-kde-passwordManagerHint": b"secret",
+}
+"""Windows and KDE would otherwise keep what is copied, or send it to the user's other devices."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,13 @@ class Desk(QObject):
 
     def copy(self, text: str) -> None:
         """Put a patient's data on the clipboard, until `withdraw_copy`."""
-        QGuiApplication.clipboard().setText(text)
+        data = QMimeData()
+        data.setText(text)
+        for kind, value in _KEEP_NO_COPY.items():
+            data.setData(kind, value)
+        QGuiApplication.clipboard().setMimeData(data)
+        if self._copied is None:
+            atexit.register(self.withdraw_copy)  # Qt crashes if it holds the data after Python ends
         self._copied = hash(text)
 
     def withdraw_copy(self) -> None:
