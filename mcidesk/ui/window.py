@@ -1,5 +1,6 @@
 """The one window. It shows the gate, the workspace or a test, and only ever one of them."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, QTimer
@@ -117,11 +118,15 @@ class Window(QWidget):
     def _show_gate(self, reminder: str = "", name: str = "") -> Gate:
         self._empty()
         gate = Gate(self.desk.door, reminder, name)
-        gate.opened.connect(self._show_workspace)
+        gate.opened.connect(lambda: background.run(gate, _load_workspace, self._enter))
         gate.restored.connect(self._start_over)
         self._layout.addWidget(gate)
         gate.show()
         return gate
+
+    def _enter(self, _: None) -> None:
+        if not (self.workspace or self.desk.door.locked):  # the window may have closed meanwhile
+            self._show_workspace()
 
     def _show_workspace(self) -> None:
         from mcidesk.ui.workspace import Workspace
@@ -197,6 +202,12 @@ class Window(QWidget):
         self._apply_preferences()
         self.workspace.show_place(place)
         self.workspace.show()
+
+
+def _load_workspace() -> None:
+    """On a worker, since the first import of these would hold the window still."""
+    for name in ("ui.workspace", "workflow.sittings"):
+        import_module(f"mcidesk.{name}")
 
 
 def _dismiss_dialogs() -> None:

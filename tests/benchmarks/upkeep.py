@@ -1,8 +1,11 @@
 """How long looking after large records takes, and the longest that the window stands still.
 
 python -m tests.benchmarks.upkeep [patients]
+
+The records are made in another process, so that this one loads its libraries as the app does.
 """
 
+import multiprocessing
 import os
 import sys
 import tempfile
@@ -11,20 +14,22 @@ from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit
 
-from mcidesk.records.store import Store
 from mcidesk.ui import background
 from mcidesk.ui.app import application
 from mcidesk.ui.window import Window
 from mcidesk.workflow.door import Door
-from tests.benchmarks.store import VISITS_EACH, build
-from tests.support.stores import PASSPHRASE
 
+PASSPHRASE = "a long enough phrase"
 ENTRIES_EACH = 10
 INK_BYTES_EACH = 40_000
 
 
 def fill(home, patients):
+    from mcidesk.records.store import Store
+    from tests.benchmarks.store import build
+
     with Store.at(home) as store:
         store.create(PASSPHRASE)
         build(store, patients)
@@ -33,6 +38,7 @@ def fill(home, patients):
                 store.audit.record("visit_opened", 1, visit_id, version=1)
             padding = "UPDATE attempts SET picture_png = randomblob(?)"
             store.database.rows(padding, (INK_BYTES_EACH // 3,))
+        print(f"{len(store.visits.ids()):,} visits", end=", ")
 
 
 def watch(app, start):
@@ -54,11 +60,12 @@ def main(patients=1000):
     with tempfile.TemporaryDirectory() as folder:
         home, backup, restores = Path(folder, "home"), Path(folder, "backup"), []
         os.environ["MCIDESK_HOME"] = str(home)
-        fill(home, patients)
+        filling = multiprocessing.get_context("spawn").Process(target=fill, args=(home, patients))
+        filling.start()
+        filling.join()
         size_mb = (home / "records" / "records.db").stat().st_size / 1e6
-        print(f"{patients * VISITS_EACH:,} visits, {size_mb:.0f} MB")
+        print(f"{size_mb:.0f} MB")
         door = Door.at()
-        door.people.unlock(None, PASSPHRASE)
         window = Window(door)
         window.show()
         watch(app, lambda: None)
@@ -69,7 +76,16 @@ def main(patients=1000):
         def check_backup():
             return door.backups.prepare_restore(backup, door.account.name, PASSPHRASE)
 
+        def unlock():
+            passphrase = window.findChildren(QLineEdit)[-1]
+            passphrase.setText(PASSPHRASE)
+            passphrase.returnPressed.emit()
+
         for name, start in {
+            "Unlock, and load the models": unlock,
+            "Open a patient": lambda: window.desk.go("patient", 1),
+            "Open the models": lambda: window.desk.go("models"),
+            "Open the backups": lambda: window.desk.go("settings", None, "security"),
             "Open the audit trail, and check it": lambda: window.desk.go("audit"),
             "Open the patient list": lambda: window.desk.go("patients"),
             "Check the records": behind(door.backups.verify),
@@ -77,7 +93,7 @@ def main(patients=1000):
             "Check a backup": behind(check_backup, restores.append),
             "Restore it": behind(lambda: restores[0].finish()),
             "Lock": window.lock,
-            "Unlock": behind(lambda: door.people.unlock(None, PASSPHRASE)),
+            "Unlock again": unlock,
         }.items():
             took_s, still_ms = watch(app, start)
             print(f"{name:36} {took_s:6.2f} s, still for at most {still_ms:4.0f} ms")
