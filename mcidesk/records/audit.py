@@ -62,6 +62,11 @@ class Audit:
                  AND id > (SELECT coalesce(max(id), 0) FROM audit WHERE code = ?) LIMIT 1"""
         return bool(self._db.rows(sql, (code,)))
 
+    def typed_names(self) -> list[str]:
+        """From the last entries that were made before there were accounts, latest first."""
+        rows = self._db.rows("SELECT user FROM audit WHERE code = '' ORDER BY id DESC LIMIT 2000")
+        return list(dict.fromkeys(name for (name,) in rows if name))
+
     def check(self) -> TrailCheck:
         """Reads every entry."""
         return chain.check(self._db)

@@ -64,6 +64,17 @@ class People(Area):
     def all(self) -> list[Account]:
         return self._store.accounts.all()
 
+    def still_sharing(self) -> list[str]:
+        """Those who worked here under the passphrase that this account has kept, and can use it."""
+        account = self._store.account
+        if not account.shares_passphrase:
+            return []
+        names = [each.name for each in self.all()]
+        for typed in self._store.audit.typed_names():
+            if not any(keys.same_name(typed, name) for name in names):
+                names.append(typed)
+        return [name for name in names if name != account.name]
+
     def add(self, name: str, role: Role, passphrase: str) -> Account:
         self._require("manage")
         return self._store.accounts.add(name, role, passphrase)

@@ -27,16 +27,14 @@ from mcidesk.ui.widgets import (
     row,
     rule,
 )
+from mcidesk.workflow.door import Door
 
 _ROLES: dict[Role, str] = {
     "assistant": "Adds patients, gives tests and scores them.",
     "clinician": "Also signs and amends visits, exports tables and changes the settings.",
     "administrator": "Also manages people, models and backups, and deletes patients.",
 }
-_SHARED = (
-    "You still have the passphrase that everyone used before there were accounts, so a colleague "
-    "could sign as you. Change it under Security."
-)
+_MOST_NAMES = 3
 _HAND_OVER = "Let them type it: whoever knows a passphrase can sign in that name."
 
 
@@ -64,10 +62,8 @@ class PeoplePanel(QWidget):
 
     def _list(self) -> None:
         clear(self._rows)
-        everyone = self._door.people.all()
-        if self._door.account.shares_passphrase and len(everyone) > 1:
-            add(self._rows, Banner(_SHARED, "warning"))
-        for account in sorted(everyone, key=lambda each: each.disabled):
+        add(self._rows, Banner(_sharing(self._door), "warning"))
+        for account in sorted(self._door.people.all(), key=lambda each: each.disabled):
             add(self._rows, rule(), self._row(account))
 
     def _changed(self) -> None:
@@ -132,6 +128,24 @@ class PeoplePanel(QWidget):
             work=lambda: partial(self._door.people.reset_passphrase, account, passphrase.value()),
             done=lambda _: self._desk.notify("The passphrase is changed"),
         ).open()
+
+
+class SharingReminder(Banner):
+    """Until the passphrase is changed, colleagues who unlock as they always did sign as another."""
+
+    def __init__(self, desk: Desk) -> None:
+        people = button("People…", partial(desk.go, "settings", None, "people"))
+        super().__init__(_sharing(desk.door), "warning", people)
+
+
+def _sharing(door: Door) -> str:
+    if not (names := door.people.still_sharing()):
+        return ""
+    others = ", ".join(names[:_MOST_NAMES]) + (" and others" if names[_MOST_NAMES:] else "")
+    return (
+        f"Whoever knows the old shared passphrase now works and signs as {door.account.name}. "
+        f"See that each colleague has an account ({others}), then change yours under Security."
+    )
 
 
 def _role_choice(current: Role) -> Choice:

@@ -12,6 +12,7 @@ from mcidesk.records.models import Patient, PatientListing
 from mcidesk.reports.summary import date_text
 from mcidesk.ui import dialogs, theme, words
 from mcidesk.ui.admin.backups import BackupReminder
+from mcidesk.ui.admin.people import SharingReminder
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.model_status import ModelStatus
 from mcidesk.ui.page import Header, OneLine, Page, icon, menu_button
@@ -89,7 +90,7 @@ class PatientsPage(Page):
         self._views.addWidget(
             Card("", EmptyState("Nothing to sign", "A visit comes here once its tests are given."))
         )
-        notices = status, BackupReminder(desk), self._waiting_strip
+        notices = status, SharingReminder(desk), BackupReminder(desk), self._waiting_strip
         body = column(*notices, (self._views, 1), margin=theme.MARGIN_PX)
         self.frame(header, holder(body))
         QShortcut(QKeySequence.StandardKey.Find, self, partial(self.open, "all"))

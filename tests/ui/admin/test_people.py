@@ -1,5 +1,6 @@
 """Several people at one desk."""
 
+from tests.support.release_1 import SHOWN
 from tests.support.user import NAME, PASSPHRASE
 from tests.support.visits import add_visit, make_patient
 
@@ -45,3 +46,16 @@ def test_a_disabled_account_is_no_longer_offered(newcomer):
     assert "Disabled" in user.sees()
     user.press("Lock")
     assert user.field("Your name").count() == 1
+
+
+def test_an_upgraded_clinic_is_told_who_could_sign_as_whom(
+    released_home, open_window, quick_models
+):
+    user = open_window()
+    user.unlock(SHOWN["passphrase"])
+    assert "signs as Nurse Example" in user.sees() and "(Dr Example)" in user.sees()
+    user.press("People…", "Security", "Change my passphrase…")
+    user.fill({"Present passphrase": SHOWN["passphrase"]})
+    user.fill({"New passphrase": HERS, "New passphrase again": HERS})
+    user.press("Change it", "Patients")
+    assert "signs as" not in user.sees()
