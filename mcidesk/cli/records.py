@@ -28,7 +28,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output
 
 @app.command()
 def verify(user: User = None, from_stdin: FromStdin = False) -> None:
-    """Check every page of the records, and that the audit trail is as it was written."""
+    """Check every page of the records, and the audit trail."""
     from mcidesk.workflow.audit import verdict
 
     with _unlocked(user, from_stdin) as door, _bar("Checking") as progress:
@@ -71,7 +71,7 @@ def export(
     """Export the visits. The files are not encrypted."""
     if sum(place is not None for place in (csv, redcap, fhir)) != 1:
         raise Refusal("give one of --csv FILE, --redcap FOLDER and --fhir FOLDER")
-    with _unlocked(user, from_stdin) as door:
+    with _unlocked(user, from_stdin) as door, _bar("Exporting"):
         if csv:
             count = door.exports.visits_csv(csv, overwrite=overwrite)
         elif redcap:

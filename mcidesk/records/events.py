@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal
 
+from mcidesk.tasks.catalog import TASKS
+
 Action = Literal["view", "edit", "sign", "export", "delete", "access"]
 Detail = str | int | list[str]
 """A code, a number or a list of field names. Never anything typed about a patient."""
@@ -72,10 +74,11 @@ def words(code: str, details: Mapping[str, Detail]) -> str:
     """An entry from before there were codes keeps the sentence that it was written with."""
     if "sentence" in details:
         return str(details["sentence"])
-    shown = {
-        name: ", ".join(value).replace("_", " ").replace("moca", "MoCA")
-        if isinstance(value, list)
-        else value
-        for name, value in details.items()
-    }
+    shown = {name: _shown(name, value) for name, value in details.items()}
     return EVENTS[code][1].format_map(shown) if code in EVENTS else code
+
+
+def _shown(name: str, value: Detail) -> str | int:
+    if isinstance(value, list):
+        return ", ".join(value).replace("_", " ").replace("moca", "MoCA")
+    return f"“{TASKS[str(value)].title}”" if name == "task" and value in TASKS else value

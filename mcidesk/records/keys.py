@@ -102,7 +102,8 @@ def open_slot(slots: list[Slot], name: str, passphrase: str) -> tuple[bytes, Wra
     """The secret, and the wrapping that the passphrase undid."""
     own = [slot.key for slot in slots if not slot.name or same_name(slot.name, name)]
     if not own:
-        raise WrongSecret("No account of that name is enabled.")
+        names = ", ".join(dict.fromkeys(slot.name for slot in slots))
+        raise WrongSecret(f"No account of that name is enabled. These are: {names}.")
     for key in own[:-1]:  # there are two while a change of passphrase is unfinished
         with suppress(WrongSecret):
             return unwrap(key, passphrase), key

@@ -42,6 +42,11 @@ def test_neither_later_entries_nor_a_restore_hide_a_cut(store, tmp_path):
     assert "replaced_trail_broken" in [entry.code for entry in store.audit.entries()]
 
 
+def test_a_test_is_named_by_its_title(memory):
+    memory.audit.record("visit_scored", task="trail_b")
+    assert memory.audit.entries()[0].what == "Scored “Trails B”"
+
+
 def test_codes_are_stored_and_words_are_rendered(memory, monkeypatch):
     memory.audit.record("visit_changed", fields=["moca_total", "note"])
     assert memory.audit.entries()[0].what == "Changed the visit's MoCA total, note"

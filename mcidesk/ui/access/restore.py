@@ -80,9 +80,9 @@ def _confirm(parent: QWidget, door: Door, restored: Callable[[], object], restor
     theme.restyle(dialog.action, kind="danger")
     dialog.action.setAutoDefault(False)
     dialog.action.setDefault(False)
-    dialog.setFocus()  # so that a second Enter, after the passphrase, restores nothing
     dialog.rejected.connect(restore.discard)
     dialog.open()
+    dialog.setFocus()  # so that a second Enter, after the passphrase, restores nothing
 
 
 def _consequences(preview: RestorePreview, *, replacing: bool, with_names: bool) -> list[Item]:
