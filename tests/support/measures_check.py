@@ -1,4 +1,6 @@
-"""The shape measures on the 85 public triplets: `python -m tests.support.measures_check FOLDER`.
+"""The cube's and the trail's readers on the 85 public triplets.
+
+python -m tests.support.measures_check FOLDER
 
 The reading below is model-labelled from contact sheets, before any measure was written. People are
 numbered in the order of their sorted folder names.
@@ -11,11 +13,17 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
+from mcidesk import paths
 from mcidesk.paper.reading import read_drawing
-from mcidesk.tasks.catalog import TASKS
+from mcidesk.scoring.bundle import Bundle
+from mcidesk.scoring.finder import find
+from mcidesk.scoring.model import Model
+from mcidesk.tasks.cube.reader import read_cube
 from mcidesk.tasks.spec import Drawing
+from mcidesk.tasks.trail.reader import read_trail
 
 FILES = {"clock": "clock.png", "cube": "copy.png", "trail": "trail.png"}
+READERS = {"cube": read_cube, "trail": lambda ink: read_trail(Drawing(ink))}
 FAULTS = {
     "trail": (1, 2, 4, 13, 15, 35, 40, 46, 49, 53, 55, 62, 63, 64, 73, 75, 82),
     "wrong_connections": (1, 2, 4, 13, 15, 35, 46, 49, 53, 55, 62, 63, 64, 73, 75, 82),
@@ -23,39 +31,33 @@ FAULTS = {
     "edges_missing": (0, 1, 2, 4, 14, 15, 20, 33, 35, 54, 57, 62, 66, 71, 75, 76),
     "edges_extra": (0, 1, 2, 4, 9, 17, 35, 54, 57, 62, 66, 75, 76),
     "depth": (4, 14, 62, 75),
-    "contour": (17, 46, 79),
-    "hands": (1, 2, 4, 13, 15, 17, 27, 37, 39, 40, 51, 53, 62, 65, 75, 76),
 }
-NUMERALS = {4: 4, 55: 11}
-"""Everyone else wrote twelve."""
+
+
+def shipped_finder():
+    return Model(Bundle.open(paths.resource("bundles", "finder")))
 
 
 def measure_people(folder):
-    """For each person: their measures by key, and their suggested points."""
-    people = []
+    """For each person: their measures and suggested points, by key."""
+    finder, people = shipped_finder(), []
     for person in sorted((folder / "images").iterdir()):
-        values, points = {"id": person.name}, {}
-        for task, name in FILES.items():
-            measured = TASKS[task].shape_measures(Drawing(read_drawing(person / name)))
-            values |= {measure.key: measure.value for measure in measured.measures}
-            points |= measured.suggested
-        people.append((values, points))
+        values = {"id": person.name}
+        for kind, read in READERS.items():
+            ink = read_drawing(person / FILES[kind])
+            reading = read(find(finder, ink, kind).drawing_in(ink))
+            values |= {measure.key: measure.value for measure in reading.measures}
+            values |= reading.suggested
+        people.append(values)
     return people
 
 
 def verdicts(people, key):
-    """Whether the measures, and whether the reading, find this fault in each person."""
-
-    def fault(values, points):
-        if key in ("trail", "cube", "contour", "hands"):
-            return not points.get(key)
-        return values.get(key) == 0 if key == "depth" else bool(values.get(key))
-
-    return np.array([fault(*p) for p in people]), np.isin(range(len(people)), FAULTS[key])
-
-
-def numeral_errors(people):
-    return np.array([v["numerals"] - NUMERALS.get(i, 12) for i, (v, _) in enumerate(people)])
+    """Whether the readers, and whether the labels, find this fault. One withheld is wrong."""
+    labelled = np.isin(range(len(people)), FAULTS[key])
+    said = np.array([values.get(key) for values in people], float)
+    found = said == 0 if key in ("trail", "cube", "depth") else said > 0
+    return np.where(np.isnan(said), ~labelled, found), labelled
 
 
 def _with_interval(statistic, *columns):
@@ -79,19 +81,17 @@ def main(folder):
     people = measure_people(folder)
     for key in FAULTS:
         found, read = verdicts(people, key)
-        kappa = _with_interval(_kappa, found, read)
         print(
             f"{key}: agree {(found == read).sum()}, faults found {(found & read).sum()} of "
-            f"{read.sum()}, false {(found & ~read).sum()}, kappa {kappa}"
+            f"{read.sum()}, false {(found & ~read).sum()}, withheld "
+            f"{sum(values.get(key) is None for values in people)}, "
+            f"kappa {_with_interval(_kappa, found, read)}"
         )
-    errors = abs(numeral_errors(people))
-    print(f"numerals: exact {(errors == 0).sum()}, within one {(errors <= 1).sum()}")
     with (folder / "label.csv").open(newline="") as file:
         scores = {row["patient_id"]: float(row["MoCA_score"]) for row in csv.DictReader(file)}
-    moca = np.array([scores[values.pop("id")] for values, _ in people])
-    rows = [values | {f"point {k}": v for k, v in points.items()} for values, points in people]
-    for key in rows[0]:
-        column = np.array([row.get(key) for row in rows], float)
+    moca = np.array([scores[values.pop("id")] for values in people])
+    for key in people[0]:
+        column = np.array([values.get(key) for values in people], float)
         if (known := np.isfinite(column)).any():
             rho = _with_interval(_spearman, column[known], moca[known])
             print(f"{key}: n {known.sum()}, Spearman with MoCA {rho}")

@@ -5,7 +5,7 @@ from mcidesk.tasks.reading import FaultKind
 TRAIL_FAULTS = {
     "trail_not_followed": FaultKind(
         label="No trail to follow",
-        words="Hardly any of the ink runs from one target to another",
+        words="Hardly any targets are joined",
         weight="gross",
         family="sequence",
     ),
@@ -22,6 +22,12 @@ TRAIL_FAULTS = {
         label="Connections missing",
         words="Does not join {joined}",
         weight="clear",
+        family="sequence",
+    ),
+    "trail_out_of_order": FaultKind(
+        label="Drawn out of order",
+        words="The lines are right, but were not drawn in order from the start",
+        weight="slight",
         family="sequence",
     ),
     "trail_closed": FaultKind(

@@ -12,12 +12,16 @@ from mcidesk.tasks.wireframe import STEP, Lines, length
 # Lengths and areas are shares of the drawing's.
 _STRAIGHT_WITHIN = 0.045
 _SHORTEST_LEG = 0.13
-_LEGS = range(6, 15)
-_MOST_ENCLOSED = 0.02
+_LEGS = range(7, 15)
+_MOST_ENCLOSED = 0.03
+"""A ring drawn about a target is smaller."""
 _MOST_CURVE_DEG = 9
-_LEAST_STRAIGHT = 0.7
+_LEAST_STRAIGHT = 0.62
+_LEAST_CROSSING_DEG = 33
 _OFF_TARGET = 0.1
-_MOST_MISFIT = 0.38
+_MOST_MISFIT = 0.4
+_MOST_MISFIT_UNBEGUN = 0.28
+"""Of an unbroken trail without the first two lines, which the examiner shows to everyone."""
 
 
 def is_foreign(joined: Joined | None, layout: Layout, ink: Ink) -> bool:
@@ -29,16 +33,19 @@ def is_foreign(joined: Joined | None, layout: Layout, ink: Ink) -> bool:
     legs = legs[length(legs) > _SHORTEST_LEG]
     if len(legs) not in _LEGS or _enclosed(lines.at) > _MOST_ENCLOSED:
         return False
-    if (
-        lines.against(legs).within(_STRAIGHT_WITHIN, _MOST_CURVE_DEG).any(axis=0).mean()
-        < _LEAST_STRAIGHT
-    ):
+    lie = lines.against(legs)
+    straight = lie.within(_STRAIGHT_WITHIN, _MOST_CURVE_DEG).any(axis=0)
+    midway = (abs(lie.along - 0.5) - 0.5) * lie.lengths < -_STRAIGHT_WITHIN
+    crossed = midway & lie.within(STEP * 0.75, 90) & ~lie.within(STEP, _LEAST_CROSSING_DEG)
+    if straight.mean() < _LEAST_STRAIGHT or crossed.any():
         return False
     if not joined:
         return True
     turns = joined.placing.laid(Lines(legs.ravel(), legs.ravel())).at
     off_target = abs(turns[:, None] - joined.centres).min(axis=1) > _OFF_TARGET
-    if joined.misfit + off_target.mean() / 3 > _MOST_MISFIT:
+    unbroken = len(lines.pieces(np.ones(len(lines.at), bool))) <= 2
+    unbegun = unbroken and not {(0, 1), (1, 2)} <= set(joined.links)
+    if joined.misfit + off_target.mean() / 3 > (_MOST_MISFIT_UNBEGUN if unbegun else _MOST_MISFIT):
         return True
     # The shipped targets lie much like their own mirror image, though in another order.
     is_whole = len(joined.links) == len(layout.centres) - 1
@@ -52,9 +59,10 @@ def _straight_runs(ink: Ink, within_mm: float) -> Places:
 
 
 def _enclosed(at: Places) -> float:
+    """The area of the largest patch of paper that the ink shuts in."""
     x, y = (coordinates(at - complex(at.real.min(), at.imag.min())) / STEP + 2).astype(int).T
     grid = np.zeros((y.max() + 4, x.max() + 4), np.uint8)
     grid[y, x] = 1
     paper = 1 - cv2.dilate(grid, np.ones((2, 2)))
     labels = cv2.connectedComponents(paper, connectivity=4)[1]
-    return float(np.count_nonzero(labels > 1) * STEP**2)
+    return float(np.bincount(labels.ravel())[2:].max(initial=0) * STEP**2)

@@ -22,6 +22,10 @@ _PARTS = 8
 _SHORTEST_LINE = 0.06
 _LONGEST_SLIP = 0.16
 _STRAIGHT_ON_DEG = 20
+_LEAST_TURN = 0.6
+"""Of the turn that the right trail makes at a target."""
+_PLAINLY_NEARER = 0.5
+"""In cost. Where two lines leave a target close together, each keeps its own ink."""
 _GOOD_FIT = 0.12
 
 
@@ -72,14 +76,17 @@ def _account(layout: Layout, placing: Placing, centres: Places, lines: Lines) ->
     links: set[Pair] = set()
     claimed = ~between
     # Right lines and short ones claim their ink first: a line through a third target is two lines.
+    costs = lie.cost(_ON_LINE)
+    least = np.full(len(between), np.inf)
     likely = np.flatnonzero(lie.covered(near, _PARTS, margins) >= 0.5)
     for index in likely[np.argsort((layout.handicaps[:, 0] + length(ends))[likely])]:
         a, b = layout.pairs[index].tolist()
-        own = near[index] & ~(claimed & between)
+        own = near[index] & (~between | (costs[index] < least - _PLAINLY_NEARER))
         inked = lie[index].covered(own[None], _PARTS, margins[index])[0]
         if inked >= (0.6 if b == a + 1 else 0.85):
             links.add((a, b))
             claimed = claimed | near[index]
+            least = np.minimum(least, np.where(near[index], costs[index], np.inf))
     # With the targets cut out, what is left of a line is one piece however it bends.
     beside = lie.within(_TARGET, 90)[_among(layout, links)].any(axis=0)
     for piece in lines.pieces(between & ~claimed):
@@ -96,21 +103,31 @@ def _account(layout: Layout, placing: Placing, centres: Places, lines: Lines) ->
     astray = ~claimed & ~lie.within(1.2 * _TARGET, 90)[linked].any(axis=0)
     loose = [lines.at[piece] for piece in lines.pieces(astray)]
     loose = [outline(line) for line in loose if length(tips(line)) > _LONGEST_SLIP]
-    costs = (lie.cost(_ON_LINE) + layout.handicaps / 2)[linked].min(axis=0, initial=np.inf)
-    misfit = 1 - np.exp(-costs / 2).mean() + placing.unlikeliness
-    return Joined(placing, centres, sorted(_straightened(links, centres)), loose, float(misfit))
+    least = (costs + layout.handicaps / 2)[linked].min(axis=0, initial=np.inf)
+    misfit = float(1 - np.exp(-least / 2).mean() + placing.unlikeliness)
+    return Joined(placing, centres, sorted(_straightened(links, layout, centres)), loose, misfit)
 
 
 def _among(layout: Layout, links: set[Pair]) -> list[bool]:
     return [(a, b) in links for a, b in layout.pairs.tolist()]
 
 
-def _straightened(links: set[Pair], centres: Places) -> set[Pair]:
-    """Two wrong lines that run straight through a target are one that merely passes over it."""
-    for one, other in combinations(sorted(link for link in links if link[1] > link[0] + 1), 2):
+def _straightened(links: set[Pair], layout: Layout, centres: Places) -> set[Pair]:
+    """Two lines that run straight on through a target are one, which did not go there."""
+    for one, other in combinations(sorted(links), 2):
         if (shared := set(one) & set(other)) and {one, other} <= links:
-            a, b = sorted(set(one) ^ set(other))
-            to_a, to_b = centres[[a, b]] - centres[shared.pop()]
-            if abs(np.angle(-to_a / to_b, deg=True)) < _STRAIGHT_ON_DEG:
+            (a, b), by = sorted(set(one) ^ set(other)), shared.pop()
+            if by - a == b - by == 1:  # the fit may have drawn the target aside, onto the line
+                least_deg = _LEAST_TURN * _turn_deg(layout.centres[[a, by, b]])
+            elif by - a == b - by == 2 or 1 in (abs(by - a), abs(by - b)):
+                continue
+            else:
+                least_deg = _STRAIGHT_ON_DEG
+            if _turn_deg(centres[[a, by, b]]) < least_deg:
                 links = (links - {one, other}) | {(a, b)}
     return links
+
+
+def _turn_deg(path: Places) -> float:
+    coming, going = np.diff(path)
+    return abs(float(np.angle(going * coming.conjugate(), deg=True)))

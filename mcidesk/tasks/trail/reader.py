@@ -1,7 +1,7 @@
 """Reading a trail: the connections made, its faults and the point that it earns."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import count, takewhile
 
 import numpy as np
@@ -35,8 +35,7 @@ def read_trail(drawing: Drawing) -> Reading:
         return Reading()
     if targets := _followable(drawing):
         return _followed(drawing.ink, targets)
-    known = drawing.stimulus.targets if drawing.stimulus else ()
-    return _pictured(drawing.ink, known or _shipped_targets())
+    return _pictured(drawing.ink)
 
 
 def read_long_trail(drawing: Drawing) -> Reading:
@@ -67,7 +66,11 @@ def _followed(ink: Ink, targets: tuple[Target, ...]) -> Reading:
 
     standing = drawn([link for link in walk.wrong if link not in walk.corrected])
     links = drawn(walk.right) | standing
-    faults = _faults(links, centres_mm, targets) if links else [Fault(code="trail_not_followed")]
+    faults = [Fault(code="trail_not_followed")]
+    if len(links) >= _FEWEST_LINKS:
+        faults = _faults(links, centres_mm, targets)
+    if not faults and walk.reached < len(targets):
+        faults = [Fault(code="trail_out_of_order")]
     faults += _naming("trail_corrected", list(drawn(walk.corrected).values()))
     faults += [Fault(code="trail_crossing")] * bool(crossings(walk.right))
     return Reading(
@@ -79,8 +82,8 @@ def _followed(ink: Ink, targets: tuple[Target, ...]) -> Reading:
     )
 
 
-def _pictured(ink: Ink, targets: tuple[Target, ...]) -> Reading:
-    layout = _layout(targets)
+def _pictured(ink: Ink) -> Reading:
+    targets, layout = _shipped()
     lines, centre_mm, size_mm = Lines.of(ink)
     joined = joined_on(layout, lines)
     if is_foreign(joined, layout, ink):
@@ -183,10 +186,6 @@ def _centres_mm(targets: tuple[Target, ...]) -> Places:
 
 
 @cache
-def _shipped_targets() -> tuple[Target, ...]:
-    return shipped("trail").targets
-
-
-@lru_cache(4)
-def _layout(targets: tuple[Target, ...]) -> Layout:
-    return Layout(_centres_mm(targets))
+def _shipped() -> tuple[tuple[Target, ...], Layout]:
+    targets = shipped("trail").targets
+    return targets, Layout(_centres_mm(targets))

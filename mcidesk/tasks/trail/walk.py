@@ -54,8 +54,13 @@ def follow(ink: Ink, targets: tuple[Target, ...]) -> Walk:
     here, left, finish = -1, 0, len(path)
     pending: Link | None = None
     way_back = None
-    for target, enter, leave, meant in _visits(path, first, centres, radius):
-        if not (meant or target == here or target == here + 1 == walk.reached):
+    for target, enter, leave, heading_for in _visits(path, first, centres, radius):
+        keeps_to_one_series = here >= 0 and heading_for - target == target - here == 2
+        if not (
+            target in (heading_for, here)
+            or target == here + 1 == walk.reached
+            or keeps_to_one_series
+        ):
             continue
         if target == 0 and not walk.reached:
             walk.reached, walk.times_ms = 1, [float(times_ms[enter])]
@@ -104,10 +109,10 @@ def _path(ink: Ink, step_mm: float) -> tuple[Floats, Floats, Mask]:
 
 def _visits(
     path: Floats, first: Mask, centres: Floats, radius: float
-) -> list[tuple[int, int, int, bool]]:
-    """Each stay at a target: which, its first and last point, and if on purpose.
+) -> list[tuple[int, int, int, int]]:
+    """Each stay at a target: which, its first and last point, and the next that is meant.
 
-    Crossing a target without turning counts as on purpose if its successor is the next to be meant.
+    A target is itself meant if the pen stops or turns there, or goes on to its successor.
     """
     stops = first | np.roll(first, -1)
     distances = abs(places(path)[:, None] - places(centres)) / radius
@@ -118,7 +123,7 @@ def _visits(
         if (target := int(at[enter])) >= 0:
             meant = following == target + 1 or _stops_or_turns(path, stops, enter, after - 1)
             following = target if meant else following
-            visits.append((target, int(enter), int(after - 1), meant))
+            visits.append((target, int(enter), int(after - 1), following))
     return visits[::-1]
 
 
