@@ -23,6 +23,7 @@ _MOST_CELLS = 20_000_000
 _HEADING_WITHIN_ROWS = 50
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
+_EXAMPLE_ROWS = 200
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
 _EXACT_DIGITS = 15
 """A spreadsheet keeps no more of a number."""
@@ -43,7 +44,14 @@ class UnknownEncoding(Refusal):
             f"{path}, row {row}: the text is not in Unicode, so its letters are uncertain. "
             "Save it as “CSV UTF-8” or as a workbook."
         )
-        self.example = lines[row - 1]
+        doubtful = [line for line in lines if not line.isascii()]
+        self.examples: list[bytes] = []
+        """Words that between them hold the letters in doubt."""
+        unseen = set(range(128, 256))
+        for word in re.split(rb'[\s,;|"]+', b" ".join(doubtful[:_EXAMPLE_ROWS])):
+            if not unseen.isdisjoint(word):
+                unseen -= set(word)
+                self.examples.append(word)
 
 
 @dataclass(frozen=True)

@@ -119,3 +119,9 @@ def test_numbers():
         False,
         False,
     ]
+
+
+def test_the_examples_of_an_unknown_encoding_show_each_doubtful_letter(read):
+    with pytest.raises(tables.UnknownEncoding) as asked:
+        read("id,name\n1,José Gil\n2,René\n3,Ana Muñoz\n".encode("cp1252"))
+    assert [word.decode("cp1252") for word in asked.value.examples] == ["José", "Muñoz"]

@@ -175,6 +175,16 @@ def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], 
     dialog.open()
 
 
+def choose_files(
+    parent: QWidget, title: str, kinds: str, then: Callable[[list[Path]], object]
+) -> None:
+    dialog = _file_dialog(parent, title, lambda _: None)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.setNameFilters([kinds, "All files (*)"])
+    dialog.filesSelected.connect(lambda names: then(list(map(Path, names))))
+    dialog.open()
+
+
 def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
     dialog = _file_dialog(parent, title, then)
     dialog.setFileMode(QFileDialog.FileMode.Directory)

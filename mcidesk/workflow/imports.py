@@ -26,10 +26,15 @@ class Imports(Area):
         return self._store.visits.get(visit_id)
 
     def read_list(
-        self, path: Path, *, day_first: bool | None = None, encoding: str | None = None
+        self,
+        path: Path,
+        *,
+        day_first: bool | None = None,
+        encoding: str | None = None,
+        progress: Callable[[float], object] = lambda _: None,
     ) -> PatientList:
         """What `add_list` would add. It changes nothing."""
-        return read_patient_list(self._store, path, day_first, encoding)
+        return read_patient_list(self._store, path, day_first, encoding, progress)
 
     def add_list(
         self, listing: PatientList, progress: Callable[[float], object] = lambda _: None

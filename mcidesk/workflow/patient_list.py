@@ -1,7 +1,7 @@
 """Bringing in a list of patients from a CSV file or a workbook: first a preview, then adding."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -18,6 +18,7 @@ from mcidesk.workflow.birth_dates import read_birth_date
 Meaning = TypeVar("Meaning")
 
 MOST_ROWS = 50_000
+_ROWS_A_STEP = 500
 _COLUMNS = {
     "record_number": [
         "record no", "record", "mrn", "medical record number", "hospital number", "hn", "nhc",
@@ -110,7 +111,11 @@ class Known:
 
 
 def read_patient_list(
-    store: Store, path: Path, day_first: bool | None = None, encoding: str | None = None
+    store: Store,
+    path: Path,
+    day_first: bool | None,
+    encoding: str | None,
+    progress: Callable[[float], object],
 ) -> PatientList:
     table = read_table(path, _COLUMNS, encoding=encoding)
     if not table.headings.keys() & {*_NUMBER_COLUMNS, "name", "last_name"}:
@@ -124,7 +129,9 @@ def read_patient_list(
         listing.notes.append(f"These columns were not used: {', '.join(unused)}.")
     reader = _RowReader(path, store.now().date(), day_first, number_column)
     known = Known(store.patients.all())
-    for row in filter(_is_a_person, table.rows):
+    for done, row in enumerate(filter(_is_a_person, table.rows)):
+        if done % _ROWS_A_STEP == 0:
+            progress(done / len(table.rows))
         try:
             patient = reader.patient(row)
             store.patients.check(patient)

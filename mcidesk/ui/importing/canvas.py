@@ -182,6 +182,8 @@ class Canvas(QWidget):
             # Qt drops thin lines when it reduces a picture by much.
             scale = min(1, self._scale() * self.devicePixelRatioF())
             size = np.ceil(np.multiply(part.shape[1::-1], scale)).astype(int)
+            while min(part.shape[1::-1] / size) >= 2:  # far quicker than any other ratio
+                part = cv2.resize(part, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
             part = cv2.resize(part, tuple(size), interpolation=cv2.INTER_AREA)
             with painting.painter_on(backdrop, self.to_screen()) as painter:
                 painter.drawImage(painting.rectangle(self._view_px()), image_of(part))

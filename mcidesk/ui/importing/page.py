@@ -76,7 +76,7 @@ class ImportPage(QWidget):
             "Drop scans or photos here",
             "PDF, JPEG, HEIC, PNG, TIFF and other pictures, or pen strokes as InkML or JSON.\n"
             "One page may hold several tests. The files themselves are not kept.",
-            button("Choose a file…", self._choose, "primary"),
+            button("Choose files…", self._choose, "primary"),
             button("Done", self.finished.emit),
         )
         self._work = widgets.holder(row((self._build_editor(), 1), self._build_result()))
@@ -122,7 +122,7 @@ class ImportPage(QWidget):
         card = widgets.Card(
             "",
             row((self.pages, 1), button("Open…", self._choose), gap=6),
-            label("What the model will see", "strong"),
+            label("The traced drawing", "strong"),
             (self.preview, 1),
             self.notice,
             row(label("Test", "strong", wrap=False), (self.task, 1)),
@@ -173,7 +173,7 @@ class ImportPage(QWidget):
     def _choose(self) -> None:
         suffixes = (*DRAWING_SUFFIXES, *map(str.upper, DRAWING_SUFFIXES))
         kinds = f"Drawings ({' '.join('*' + suffix for suffix in suffixes)})"
-        dialogs.choose_file(self, "Import a drawing", kinds, lambda path: self.open_files([path]))
+        dialogs.choose_files(self, "Import drawings", kinds, self.open_files)
 
     def _load(self) -> None:
         page: FilePage | None = self.pages.currentData()

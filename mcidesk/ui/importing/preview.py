@@ -12,7 +12,7 @@ from mcidesk.ui.importing.canvas import image_of
 class Preview(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("What the model will see")
+        self.setAccessibleName("The traced drawing")
         self.setMinimumHeight(120)
         self.image: QImage | None = None
 

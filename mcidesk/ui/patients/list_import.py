@@ -11,14 +11,15 @@ from mcidesk.errors import Refusal
 from mcidesk.tables import UnknownEncoding
 from mcidesk.ui import dialogs, words
 from mcidesk.ui.desk import Desk
-from mcidesk.ui.progress import reporter
+from mcidesk.ui.progress import Reporter, reporter, wait_with_progress
 from mcidesk.ui.table import Table
 from mcidesk.ui.widgets import Item, OneOf, label
 from mcidesk.workflow.patient_list import AmbiguousDates, PatientList
 
 _ROWS_PREVIEWED = 200
+_ROWS_IN_VIEW = 5
 _REMARKS_SHOWN = 500
-_EXAMPLE_LETTERS = 40
+_EXAMPLE_LETTERS = 50
 _ALPHABETS = {
     "cp1252": "Western",
     "cp874": "Thai",
@@ -35,9 +36,9 @@ def import_list(parent: QWidget, desk: Desk) -> None:
 
 
 def _read(parent: QWidget, desk: Desk, path: Path, **answers: Any) -> None:
-    def read() -> PatientList | Refusal:
+    def read(progress: Reporter) -> PatientList | Refusal:
         try:
-            return desk.door.imports.read_list(path, **answers)
+            return desk.door.imports.read_list(path, progress=progress, **answers)
         except (AmbiguousDates, UnknownEncoding) as question:
             return question
 
@@ -54,19 +55,16 @@ def _read(parent: QWidget, desk: Desk, path: Path, **answers: Any) -> None:
                 "The file is not in Unicode, and does not say which alphabet it uses. If none of "
                 "these is right, save it again as “CSV UTF-8” or as a workbook."
             )
-            readings = _readings(found.example)
+            sample = b", ".join(found.examples)[:_EXAMPLE_LETTERS]
+            readings = {
+                code: f"{sample.decode(code, 'replace')}  ({name})"
+                for code, name in _ALPHABETS.items()
+            }
             _ask(parent, "Which spelling is right?", text, readings, partial(again, "encoding"))
         elif isinstance(found, PatientList):
             _preview(parent, desk, found)
 
-    dialogs.wait_for(parent, "Reading the list", read, done)
-
-
-def _readings(line: bytes) -> dict[str, str]:
-    """By encoding, how it spells the part of a line that is in doubt."""
-    first = next((at for at, byte in enumerate(line) if byte > 127), 0)
-    part = line[max(0, first - _EXAMPLE_LETTERS // 3) :][:_EXAMPLE_LETTERS]
-    return {code: f"{name}:  {part.decode(code, 'replace')}" for code, name in _ALPHABETS.items()}
+    wait_with_progress(parent, "Reading the list", read, done)
 
 
 def _ask(
@@ -93,11 +91,12 @@ def _preview(parent: QWidget, desk: Desk, listing: PatientList) -> None:
     items: list[Item] = [label(f"{'; '.join(counts)}.")]
     if listing.new:
         table = Table("New patients", {"Name": 0, "Record number": 180, "Born": 140})
-        table.setFixedHeight(240)
         table.show_rows(
             (0, [patient.name, patient.record_number, words.born(patient)])
             for patient in listing.new[:_ROWS_PREVIEWED]
         )
+        rows_px = min(len(listing.new), _ROWS_IN_VIEW) * table.rowHeight(0)
+        table.setFixedHeight(table.horizontalHeader().sizeHint().height() + rows_px + 8)
         items.append(table)
     remarks = [*listing.notes, *listing.problems]
     remarks += [

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton
 
 from mcidesk.ink.inkml import to_inkml
 from mcidesk.records.store import Store
@@ -182,3 +183,15 @@ def test_a_second_tap_does_not_file_the_same_drawing_as_the_next_test(desk, data
     desk.click(desk.page.add)
     assert desk.page.findChild(Dialog).isVisible()
     assert list(desk.visit.drawings()) == ["clock"]
+
+
+def test_several_files_can_be_chosen_at_once(desk):
+    for name in ("a.png", "b.png"):
+        (desk.folder / name).write_bytes(saved(HOUSE))
+    desk.click(next(b for b in desk.page.findChildren(QPushButton) if b.text() == "Choose files…"))
+    chooser = desk.page.findChild(QFileDialog)
+    chooser.setDirectory(str(desk.folder))
+    chooser.findChild(QLineEdit, "fileNameEdit").setText('"a.png" "b.png"')
+    chooser.accept()
+    desk.settle()
+    assert [desk.page.pages.itemText(n) for n in range(2)] == ["a.png", "b.png"]

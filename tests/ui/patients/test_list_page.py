@@ -119,5 +119,5 @@ def test_a_list_that_is_not_unicode_is_imported_in_the_spelling_that_the_user_pi
     user.press("Import a list…")
     user.choose_path(tmp_path / "list.csv")
     assert "not in Unicode" in user.sees()
-    user.press("Thai:  สมชาย", "Continue", "Add 1 patient")
+    user.press("สมชาย  (Thai)", "Continue", "Add 1 patient")
     assert [row[0] for row in user.rows()] == ["สมชาย"]

@@ -51,7 +51,7 @@ def test_a_paper_visit_keeps_its_date_and_is_scored(user, patient, tmp_path):
     user.press("New visit", "Cube", "Short trail", "Import from paper")
     day = {"day": "4", "month": "June", "year": "2019"}
     user.fill({f"date of the tests: {part}": text for part, text in day.items()})
-    user.press("Start", "Choose a file…")
+    user.press("Start", "Choose files…")
     user.choose_path(scan)
     user.press("Add to the visit", "Done", "Result")
     assert user.store.visits.get(1).started_at.date() == date(2019, 6, 4)
