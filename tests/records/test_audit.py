@@ -43,8 +43,8 @@ def test_neither_later_entries_nor_a_restore_hide_a_cut(store, tmp_path):
 
 
 def test_a_test_is_named_by_its_title(memory):
-    memory.audit.record("visit_scored", task="trail_b")
-    assert memory.audit.entries()[0].what == "Scored “Trails B”"
+    memory.audit.record("visit_scored", task="cube")
+    assert memory.audit.entries()[0].what == "Scored “Cube”"
 
 
 def test_codes_are_stored_and_words_are_rendered(memory, monkeypatch):
