@@ -54,6 +54,15 @@ class Edges:
         receding = self.found[8:] & (slants_deg >= _LEAST_SLANT_DEG)
         return bool(receding.sum() >= 2 and self.found[:8].sum() >= 5)
 
+    @property
+    def turned_deg(self) -> float:
+        """A true cube looks the same upside down. A drawn one stands with its larger face in front.
+
+        The faces' sizes are steadier from scan to scan than the weight of the ink.
+        """
+        front, back = length(self.ends[:8]).reshape(2, 2, 2).sum(axis=(0, 2))
+        return (self.stance.turned_deg + 180 * (self.has_depth and back > front) + 180) % 360 - 180
+
     @classmethod
     def on(cls, lines: Lines) -> Self:
         fits = (cls._fitted(lines, stance) for stance in stances(lines))

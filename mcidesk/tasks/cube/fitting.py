@@ -34,7 +34,7 @@ class Stance:
     @classmethod
     def of(cls, lines: Lines, turned_deg: float) -> "Stance":
         at = lines.at * turn(turned_deg)
-        # A true cube looks the same upside down, so its own lopsidedness breaks the tie.
+        # Slants look the same upside down, so the ink's own lopsidedness breaks the tie.
         if ((at.real + at.imag) * abs(at) ** 2).mean() > 0:
             turned_deg, at = turned_deg + 180, -at
         turned_deg = (turned_deg + 180) % 360 - 180

@@ -49,7 +49,7 @@ def read_cube(ink: Ink) -> Reading:
         for edge in np.flatnonzero(found & edges.has_depth)
     ]
     return Reading(
-        turned_deg=edges.stance.turned_deg,
+        turned_deg=edges.turned_deg,
         parts=tuple(Part(kind="edge", value=way, points_mm=line.points_mm) for line, way in drawn),
         faults=tuple(faults),
         suggested={} if unsure and not faults else {"cube": float(not faults)},
