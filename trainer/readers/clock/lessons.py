@@ -12,7 +12,7 @@ from torch.nn import functional
 from mcidesk.ink.canonical import Frame, draw_lines
 from mcidesk.ink.strokes import Floats, turning
 from mcidesk.paper.trace import centre_lines
-from mcidesk.scoring.clock_maps import DETAILS, TURNS
+from mcidesk.scoring.clock_maps import DETAILS, SIZE_UNITS, TO_ROOT_UNITS, TURNS
 from mcidesk.tasks.clock.parts import OWNERS, SCRIPTS
 from trainer.readers.clock.composing import Composed
 
@@ -108,8 +108,10 @@ def loss_on(outputs: tuple[Tensor, ...], batch: Lesson) -> Tensor:
             said[name].mT, answer.clamp(min=0), reduction="none", label_smoothing=0.01
         )
         loss = loss + weight * _mean(wrong, legible)
-    loss = loss + 0.4 * _mean((said["size"] - 10 * numerals[..., 2:4]).abs().sum(-1), written)
-    to_root = _details_at(details, tips)["to_root"] - 5 * (roots - tips)
+    loss = loss + 0.4 * _mean(
+        (said["size"] - SIZE_UNITS * numerals[..., 2:4]).abs().sum(-1), written
+    )
+    to_root = _details_at(details, tips)["to_root"] - TO_ROOT_UNITS * (roots - tips)
     loss = loss + 0.6 * _mean(to_root.abs().sum(dim=-1), tips[..., 0] >= 0)
 
     steps = batch.turn_deg[:, None] * TURNS / 360 - torch.arange(TURNS, device=turns.device)

@@ -1,0 +1,71 @@
+"""Which numerals were written: a clinician reads a doubtful one by those on either side."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mcidesk.tasks.clock.dial import Dial, bearing
+from mcidesk.tasks.clock.parts import Numeral
+
+HOURS = range(1, 13)
+_EVEN_ODDS = 0.36
+"""The height of a peak that is as likely a numeral as not."""
+_STEEPNESS = 16
+_SURPRISE = 3.0
+"""In nats: what it takes to believe in a missing numeral, and again in one that is out of place."""
+_LEAST_IN_ORDER = 8
+_DOUBTFUL = 4.0
+"""In nats: a reading that overrules the network by more than this is not a sure one."""
+
+
+class Written(NamedTuple):
+    value: int
+    numeral: Numeral
+
+
+def written_numerals(candidates: Sequence[Numeral], dial: Dial) -> tuple[list[Written], bool]:
+    """The numerals in clockwise order, ending at 12 if there is one, and whether that is sure."""
+    if not candidates:
+        return [], True
+    log_odds = _STEEPNESS * (np.array([n.belief for n in candidates]) - _EVEN_ODDS)
+    as_nothing = np.logaddexp(0, log_odds)
+    as_value = np.logaddexp(0, -log_odds)[:, None] - np.log([n.values + 1e-9 for n in candidates])
+    bearings = bearing(dial([numeral.at for numeral in candidates]))
+    order = np.argsort(-((bearings[as_value[:, 12].argmin()] - bearings) % 360))
+    as_nothing, as_value = as_nothing[order], as_value[order]
+    plain = np.where(as_value.min(axis=1) < as_nothing, as_value.argmin(axis=1), -1)
+    plain[(log_odds[order] > 0)] = as_value.argmin(axis=1)[log_odds[order] > 0]
+    values, overruled = plain, 0.0
+    if plain[plain >= 0].tolist() != list(HOURS):
+        aligned, in_order = _aligned(as_nothing, as_value)
+        if in_order >= _LEAST_IN_ORDER:
+            costs = np.column_stack([as_value, as_nothing])
+            rows = np.arange(len(costs))
+            values, overruled = aligned, (costs[rows, aligned] - costs.min(axis=1)).max()
+    written = [Written(int(v), candidates[i]) for i, v in zip(order, values, strict=True) if v >= 0]
+    return written, overruled < _DOUBTFUL
+
+
+def _aligned(as_nothing: np.ndarray, as_value: np.ndarray) -> tuple[np.ndarray, int]:
+    """The cheapest edit of 1 to 12 that explains the candidates; -1 for one that is nothing."""
+    as_stranger = as_value.min(axis=1) + _SURPRISE
+    aside = np.minimum(as_nothing, as_stranger)
+    passed = _SURPRISE * np.arange(13)
+    costs = [passed]
+    for row, own in zip(as_value, aside, strict=True):
+        here = costs[-1] + own
+        here[1:] = np.minimum(here[1:], costs[-1][:-1] + row[1:13])
+        costs.append(np.minimum.accumulate(here - passed) + passed)
+    values = np.where(as_stranger < as_nothing, as_value.argmin(axis=1), -1)
+    index, hour, in_order = len(aside), 12, 0
+    while index and hour:
+        cost = costs[index][hour]
+        if np.isclose(cost, costs[index - 1][hour - 1] + as_value[index - 1, hour]):
+            values[index - 1] = hour
+            index, hour, in_order = index - 1, hour - 1, in_order + 1
+        elif np.isclose(cost, costs[index - 1][hour] + aside[index - 1]):
+            index -= 1
+        else:
+            hour -= 1
+    return values, in_order

@@ -1,0 +1,69 @@
+"""From the parts that were seen to a reading of the clock, with its suggested points."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mcidesk.ink.strokes import Ink, turning
+from mcidesk.tasks.clock.counting import written_numerals
+from mcidesk.tasks.clock.dial import Dial
+from mcidesk.tasks.clock.face import judge_face, judge_the_rest
+from mcidesk.tasks.clock.faults import CLOCK_FAULTS
+from mcidesk.tasks.clock.hands import judge_hands
+from mcidesk.tasks.clock.numerals import judge_numerals, tilt_deg
+from mcidesk.tasks.clock.parts import Sighting
+from mcidesk.tasks.clock.verdict import Verdict
+from mcidesk.tasks.reading import Reading, Weight
+
+
+def read_clock(ink: Ink, sighting: Sighting) -> Reading:
+    dial = Dial.of(sighting)
+    written, legible = written_numerals(sighting.numerals, dial)
+    tilt = tilt_deg(written, dial)
+    dial = replace(dial, shape=turning(tilt) @ dial.shape)
+    face = judge_face(sighting, dial, true_size=ink.source != "paper" and ink.calibrated)
+    rest = judge_the_rest(sighting, dial)
+    numerals = judge_numerals(written, dial, sum(part.kind == "tick" for part in rest.parts))
+    numerals.sure = legible
+    hands, time_shown = judge_hands(sighting.hands, written, dial)
+    verdicts = (face, numerals, hands, rest)
+    suggested = _suggested(*verdicts)
+    if len(written) < 2 and numerals.has("no_numerals", "few_numerals") and hands.has("no_hands"):
+        numerals.faults, hands.faults = [], []
+        rest.fault("not_a_clock")
+        suggested["shulman"] = 0
+    clutter = dial.beyond(sighting.beads.at) & sighting.owned_by("words", "other")
+    ignored = sighting.strokes_of(clutter) & (dial.has_face and not rest.has("not_a_clock"))
+    return Reading(
+        ignored=np.flatnonzero(ignored).tolist(),
+        turned_deg=sighting.turned_deg - tilt,
+        parts=tuple(part for verdict in verdicts for part in verdict.parts),
+        faults=tuple(fault for verdict in verdicts for fault in verdict.faults),
+        suggested=suggested,
+        measures=tuple(measure for verdict in verdicts for measure in verdict.measures),
+        marks=tuple(mark for verdict in verdicts for mark in verdict.marks),
+        time_shown=time_shown,
+    )
+
+
+def _suggested(face: Verdict, numerals: Verdict, hands: Verdict, rest: Verdict) -> dict[str, float]:
+    points = {"contour": float(not face.has("no_face", "face_open", "face_not_round"))}
+    layout = _weights(numerals)
+    if numerals.sure or "gross" in layout:
+        points["numbers"] = float(all(fault.code == "clock_uneven" for fault in numerals.faults))
+    if hands.sure:
+        points["hands"] = float(not hands.faults)
+    timeless = "clear" in _weights(hands) + _weights(rest)
+    if "gross" in layout:
+        hopeless = layout.count("gross") > 1 or numerals.has("no_numerals", "few_numerals")
+        points["shulman"] = 1 if hopeless and timeless else 2
+    elif "numbers" in points and "clear" in layout:
+        points["shulman"] = 2
+    elif len(points) == 3:
+        flawed = any("slight" in _weights(verdict) for verdict in (face, numerals, hands, rest))
+        points["shulman"] = 3 if timeless else 4 if flawed else 5
+    return points
+
+
+def _weights(verdict: Verdict) -> list[Weight]:
+    return [CLOCK_FAULTS[fault.code].weight for fault in verdict.faults]
