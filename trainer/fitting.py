@@ -8,9 +8,10 @@ import numpy as np
 import torch
 
 from mcidesk.errors import Refusal
-from mcidesk.scoring.bundle import Bundle, write_bundle
+from mcidesk.scoring.bundle import Bundle
 from mcidesk.scoring.model import Model
 from mcidesk.scoring.results import Figure, ModelCard
+from mcidesk.scoring.writing import write_bundle
 from trainer.compute import Compute
 from trainer.data.dataset import Dataset
 from trainer.evaluation.figures import TITLES

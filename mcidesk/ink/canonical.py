@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from mcidesk.errors import Refusal
 from mcidesk.frozen import Frozen
-from mcidesk.ink.strays import without_strays
 from mcidesk.ink.strokes import Box, Floats, Ink
 
 _SUPERSAMPLE = 4
@@ -38,7 +37,7 @@ class Canonical:
     image: NDArray[np.float32]
     """(height, width): 1 is ink and 0 is paper."""
     lines_px: tuple[Floats, ...]
-    """The strokes that were kept, in the image's coordinates."""
+    """The strokes, in the image's coordinates."""
     box_mm: Box
     """The part of the page that the whole image covers, which registers overlays on the ink."""
 
@@ -52,10 +51,14 @@ class Canonical:
         return corner + (xy_px + 0.5) / self.image.shape[::-1] * (far - corner)
 
 
+def is_blank(ink: Ink) -> bool:
+    """A few dots are no drawing."""
+    return not any(np.ptp(s.xy_mm, axis=0).max() >= _LARGEST_DOT_MM for s in ink.strokes)
+
+
 def canonical(ink: Ink, frame: Frame = CANONICAL) -> Canonical:
-    """Drop stray marks, stretch the ink's box to the frame's, and only then set the line width."""
-    ink = without_strays(ink)
-    if not any(np.ptp(stroke.xy_mm, axis=0).max() >= _LARGEST_DOT_MM for stroke in ink.strokes):
+    """Stretch the ink's box to the frame's, and only then set the line width."""
+    if is_blank(ink):
         raise Refusal("the page is blank")
     low, high = np.reshape(ink.box_mm, (2, 2))
     near, far = np.reshape(frame.box_px, (2, 2))

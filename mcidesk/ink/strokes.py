@@ -89,6 +89,8 @@ class Ink:
 
     def turned(self, degrees: float) -> "Ink":
         """Clockwise about the page's top left corner."""
+        if not degrees:
+            return self
         turn = turning(degrees)
         return replace(self, strokes=tuple(replace(s, xy_mm=s.xy_mm @ turn) for s in self.strokes))
 

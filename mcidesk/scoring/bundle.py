@@ -25,7 +25,7 @@ class Bundle:
     def open(cls, folder: Path) -> "Bundle":
         manifest = read_manifest(folder)
         graph = _read(folder / GRAPH_FILE)
-        if manifest.sha256 != _hashes(manifest, graph):
+        if manifest.sha256 != hashes(manifest, graph):
             raise Refusal(f"{folder}: the bundle is damaged (its files do not match their hashes)")
         return cls(folder, manifest, graph)
 
@@ -44,18 +44,6 @@ def read_manifest(folder: Path) -> Manifest:
         raise Refusal(f"{path}: the bundle is damaged (this is not a manifest)") from error
 
 
-def write_bundle(folder: Path, manifest: Manifest, graph: bytes) -> Bundle:
-    """Record the graph's answer to the test pattern, in fp32 on the CPU, and seal both files."""
-    from mcidesk.scoring.model import Model
-
-    answer = Model(Bundle(folder, manifest, graph)).pattern_answer()
-    manifest = manifest.model_copy(update={"known_answer": answer})
-    manifest = manifest.model_copy(update={"sha256": _hashes(manifest, graph)})
-    bundle = Bundle(folder, manifest, graph)
-    save_bundle(bundle, folder)
-    return bundle
-
-
 def save_bundle(bundle: Bundle, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     write_atomically(folder / GRAPH_FILE, bundle.graph, overwrite=True)
@@ -63,7 +51,7 @@ def save_bundle(bundle: Bundle, folder: Path) -> None:
     write_atomically(folder / MANIFEST_FILE, text.encode(), overwrite=True)
 
 
-def _hashes(manifest: Manifest, graph: bytes) -> dict[str, str]:
+def hashes(manifest: Manifest, graph: bytes) -> dict[str, str]:
     """The cut-offs are hashed too: a changed digit there would move people between bands."""
     cutoffs = json.dumps([(b.tasks, b.low_under, b.elevated_from) for b in manifest.bands])
     return {

@@ -1,10 +1,10 @@
-"""The frozen DINOv2 encoder that bundles share: getting its weights, and running it."""
+"""The frozen DINOv2 encoder that bundles share: its shape, and getting its weights."""
 
 import hashlib
 import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,6 @@ from numpy.typing import NDArray
 from mcidesk import paths
 from mcidesk.errors import Refusal
 from mcidesk.files import write_atomically
-
-if TYPE_CHECKING:
-    from mcidesk.scoring.devices import Device
-    from mcidesk.scoring.manifest import EncoderUse
 
 REPOSITORY = "timm/vit_small_patch14_reg4_dinov2.lvd142m"
 FILE_NAME = "model.safetensors"
@@ -93,37 +89,3 @@ def read_weights() -> dict[str, NDArray[np.float32]]:
 
 def _is_genuine(data: bytes) -> bool:
     return hashlib.sha256(data).hexdigest() == SHA256
-
-
-def brightness(images: NDArray[np.float32], use: "EncoderUse") -> NDArray[np.float32]:
-    """Canonical images (n, H, W) as grey pictures from 0 to 1, at the encoder's size."""
-    import cv2
-
-    sized = np.stack([cv2.resize(i, use.size_px, interpolation=cv2.INTER_AREA) for i in images])
-    return sized if use.invert else 1 - sized
-
-
-def pixels(images: NDArray[np.float32], use: "EncoderUse") -> NDArray[np.float32]:
-    """Canonical images (n, H, W) as the (n, 3, h, w) input of timm's network."""
-    return (brightness(images, use)[:, None] - MEAN) / STD
-
-
-class Encoder:
-    """DINOv2-Small with registers, in ONNX Runtime."""
-
-    def __init__(self, use: "EncoderUse", device: "Device | None" = None) -> None:
-        from mcidesk.scoring.devices import CPU
-        from mcidesk.scoring.encoder_graph import build_graph
-
-        self._use = use
-        device = device or CPU
-        # WebGPU's fused attention leaves the tokens 3% out on the software adapter.
-        self._session = device.open(build_graph(read_weights(), use, fused=device is CPU))
-
-    def tokens(self, images: NDArray[np.float32]) -> NDArray[np.float32]:
-        """(n, 1 + patches, 384), the class token first.
-
-        Images go through singly, so that 8-bit rounding of one never depends on another.
-        """
-        greys = brightness(images, self._use)
-        return np.stack([self._session.run(None, {"grey": grey})[0] for grey in greys])

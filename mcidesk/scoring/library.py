@@ -1,5 +1,6 @@
 """The bundles on this computer, and which of them are in use."""
 
+import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,11 +8,16 @@ from pathlib import Path
 
 from mcidesk import paths
 from mcidesk.errors import Refusal
-from mcidesk.scoring.bundle import GRAPH_FILE, MANIFEST_FILE, Bundle, read_manifest, save_bundle
+from mcidesk.scoring.bundle import MANIFEST_FILE, Bundle, read_manifest, save_bundle
 from mcidesk.scoring.manifest import Manifest
 
+Slot = tuple[str, ...]
+"""Bundles in one slot do the same job, so only one of them is used."""
+
 _IN_USE = "in-use"
-"""An empty file of this name marks a site's bundle as chosen."""
+"""An empty file of this name, in the site's folder of a bundle's name, marks it as chosen."""
+_SECOND_CHOICES = ("prompt-tuning",)
+"""Shipped, but used only if chosen."""
 
 
 @dataclass(frozen=True)
@@ -22,63 +28,85 @@ class InstalledBundle:
     shipped: bool
 
 
-def slot(manifest: Manifest) -> tuple[str, ...]:
-    """Bundles in one slot do the same job, so only one of them is used."""
+def slot(manifest: Manifest) -> Slot:
     one_for_each_task = manifest.kind in ("finding", "reader")
     return (manifest.kind, *manifest.tasks) if one_for_each_task else (manifest.kind,)
 
 
 def installed() -> list[InstalledBundle]:
     """The shipped bundles, then the site's own, less any that is damaged and not in use."""
-    shipped = {path: read_manifest(path) for path in _folders(paths.resource("bundles"))}
-    every = dict(shipped)
-    chosen = []
-    for path in _folders(_site_folder()):
-        in_use = (path / _IN_USE).exists()
+    shipped = _shipped()
+    every = {}
+    for path in (*shipped, *_folders(_site_folder())):
         try:
             every[path] = read_manifest(path)
         except Refusal:
-            if in_use:  # another model must not answer in its place unnoticed
+            if path in shipped or _mark(path).exists():  # no other must answer in its place unseen
                 raise
-        if in_use:
-            chosen.append(path)
-    active = {slot(every[path]): path for path in [*shipped, *chosen]}.values()
+    usual = [path for path in shipped if path.name not in _SECOND_CHOICES]
+    chosen = [path for path in every if _mark(path).exists()]
+    active = {slot(every[path]): path for path in [*usual, *chosen]}.values()
     return [InstalledBundle(p, m, p in active, p in shipped) for p, m in every.items()]
 
 
 def in_use(instead: Iterable[Path] = ()) -> list[Path]:
-    """The active bundles, with those given taking the place of any in the same slot."""
+    """The active bundles, with those given taking the place of any in the same slot.
+
+    A shipped bundle may be given by its name alone.
+    """
+    by_name = {Path(path.name): path for path in _shipped()}
+    given = [p if (p / MANIFEST_FILE).exists() else by_name.get(p, p) for p in instead]
     by_slot = {slot(bundle.manifest): bundle.path for bundle in installed() if bundle.active}
-    return list((by_slot | {slot(read_manifest(path)): path for path in instead}).values())
+    return list((by_slot | {slot(read_manifest(path)): path for path in given}).values())
+
+
+def shipped_readers() -> list[Path]:
+    return [path for path in _shipped() if read_manifest(path).kind in ("finder", "reader")]
 
 
 def install(folder: Path) -> Path:
-    """Copy in a bundle that passes its self-test. It is not used until it is activated."""
+    """Copy in a bundle that passes its self-test. It is not used until it is activated.
+
+    Its folder is named after all that it holds, so it can never replace a different one.
+    """
     from mcidesk.scoring.model import load_model
 
     bundle = Bundle.open(folder)
     load_model(bundle, "cpu")
-    target = _site_folder() / bundle.manifest.sha256[GRAPH_FILE][:16]
-    save_bundle(bundle, target)
-    return target
+    for other in installed():
+        if other.manifest == bundle.manifest and not other.shipped:
+            save_bundle(bundle, other.path)
+            return other.path
+    name = hashlib.sha256(bundle.manifest.model_dump_json().encode()).hexdigest()[:16]
+    save_bundle(bundle, _site_folder() / name)
+    return _site_folder() / name
 
 
 def activate(path: Path) -> None:
     """Use this bundle in its slot, in place of the one before and of any that is damaged."""
     wanted = slot(read_manifest(path))
-    for other in _folders(_site_folder()):
+    for other in (*_shipped(), *_folders(_site_folder())):
         with suppress(Refusal):
             if slot(read_manifest(other)) != wanted:
                 continue
         deactivate(other)
-    if path.parent == _site_folder():
-        (path / _IN_USE).touch()
+    if path.parent == _site_folder() or path.name in _SECOND_CHOICES:
+        _mark(path).parent.mkdir(parents=True, exist_ok=True)
+        _mark(path).touch()
 
 
 def deactivate(path: Path) -> None:
-    """Stop using a site's bundle; the shipped one in its slot, if any, takes over."""
-    if path.parent == _site_folder():
-        (path / _IN_USE).unlink(missing_ok=True)
+    """Stop using a chosen bundle; the usual one in its slot, if any, takes over."""
+    _mark(path).unlink(missing_ok=True)
+
+
+def _mark(path: Path) -> Path:
+    return _site_folder() / path.name / _IN_USE
+
+
+def _shipped() -> list[Path]:
+    folders = _folders(paths.resource("bundles"))
+    return sorted(folders, key=lambda path: path.name in _SECOND_CHOICES)
 
 
 def _site_folder() -> Path:

@@ -8,7 +8,7 @@ from mcidesk.frozen import Frozen
 from mcidesk.ink.canonical import CANONICAL, Frame
 from mcidesk.scoring.results import ModelCard
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 BundleKind = Literal["screening", "rocf", "finding", "finder", "reader"]
 
@@ -49,6 +49,8 @@ class Manifest(Frozen):
     """By task, the only stimulus for which it is valid."""
     frame: Frame = CANONICAL
     encoder: EncoderUse | None = None
+    measures: dict[str, str] = Field(default_factory=dict)
+    """For a screening: by task, the key of the reading's measure that its graph takes."""
     bands: tuple[Bands, ...] = ()
     """For a screening: one entry for each combination of drawings that it can score."""
     prevalence: float | None = None

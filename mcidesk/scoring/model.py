@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mcidesk.errors import Refusal
 from mcidesk.scoring.bundle import Bundle
 from mcidesk.scoring.devices import CPU, Choice, Device, DeviceFailed, gpus
-from mcidesk.scoring.encoder import Encoder
+from mcidesk.scoring.encoding import Encoder
 from mcidesk.scoring.pattern import pattern_images
 
 Array = NDArray[np.float32]
@@ -25,6 +25,9 @@ _TOKEN_TOLERANCE = 0.02
 _INT8_TOKEN_TOLERANCE = 0.15
 """Both are shares of the sampled tokens' length. Sound 8-bit arithmetic errs by under 0.1."""
 _DRAWINGS_REMEMBERED = 12
+_PATTERN_READING = np.array([1, 0, 0, 10], np.float32)
+_QUICK_S = 0.05
+"""A model that the CPU runs this quickly has nothing to gain by a GPU, which is slow to start."""
 
 
 class Model:
@@ -34,22 +37,30 @@ class Model:
         self.bundle = bundle
         self.manifest = bundle.manifest
         self.device_name = f"{device.name} (8-bit)" if int8 else device.name
+        self.frame = bundle.manifest.frame
         self._int8 = int8
         self._session = device.open(bundle.graph)
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        self._outputs = [output.name for output in self._session.get_outputs()]
+        self.takes_readings = "readings" in self._inputs
         use = self.manifest.encoder
         self._encoder = use and Encoder(use.model_copy(update={"int8": int8}), device)
         self._remembered = lru_cache(_DRAWINGS_REMEMBERED)(self._encode)
 
-    def run(self, images: Array, present: Sequence[bool] | None = None) -> dict[str, Array]:
+    def run(
+        self, images: Array, present: Sequence[bool] | None = None, readings: Array | None = None
+    ) -> dict[str, Array]:
         """The graph's outputs for one person's canonical images, in the manifest's task order."""
         images = np.asarray(images, np.float32)
         shown = np.ones(len(images)) if present is None else present
         offered = {"images": images, "present": np.asarray(shown, np.float32)}
+        offered["readings"] = (
+            np.tile(_PATTERN_READING, (len(images), 1)) if readings is None else readings
+        )
         if self._encoder:
             offered["tokens"] = np.stack([self._remembered(image.tobytes()) for image in images])
-        feed = {wanted.name: offered[wanted.name] for wanted in self._session.get_inputs()}
-        names = [output.name for output in self._session.get_outputs()]
-        return dict(zip(names, self._session.run(None, feed), strict=True))
+        feed = {name: offered[name] for name in self._inputs}
+        return dict(zip(self._outputs, self._session.run(None, feed), strict=True))
 
     def prepare(self, image: Array) -> None:
         """Do now the slow part of a later `run` that includes this image."""
@@ -106,23 +117,26 @@ def load_model(bundle: Bundle, choice: Choice = "auto") -> Model:
     """The bundle on the fastest allowed processor that passes its known-answer check."""
     failures: list[str] = []
 
-    def tried(device: Device, int8: bool = False) -> Model | None:
+    seconds: dict[Model, float] = {}
+
+    def passes(device: Device, int8: bool = False) -> bool:
         try:
             model = Model(bundle, device, int8=int8)
-            model.check()
+            seconds[model] = model.check()
         except DeviceFailed as failure:
             failures.append(str(failure))
-            return None
-        return model
+            return False
+        return True
 
-    working = [] if choice == "cpu" else [tried(gpu) for gpu in gpus()]
-    if choice != "gpu":
-        use = bundle.manifest.encoder
-        working.append((tried(CPU, int8=True) if use and use.int8 else None) or tried(CPU))
-    models = [model for model in working if model]
-    if models:
-        return min(models, key=Model.check) if len(models) > 1 else models[0]
+    use = bundle.manifest.encoder
+    if choice != "gpu" and not (use and use.int8 and passes(CPU, int8=True)):
+        passes(CPU)
+    if choice != "cpu" and min(seconds.values(), default=np.inf) > _QUICK_S:
+        for gpu in gpus():
+            passes(gpu)
+    if seconds:
+        return min(seconds, key=Model.check) if len(seconds) > 1 else next(iter(seconds))
     if choice == "gpu":
         cause = "; ".join(failures) or "none was found (see docs/speed.md for the GPU packages)"
         raise Refusal(f"no GPU can run the model: {cause}")
-    raise Refusal(f"{bundle.path}: the bundle is damaged ({failures[-1]})")
+    raise Refusal(f"{bundle.path}: the bundle is damaged ({failures[0]})")

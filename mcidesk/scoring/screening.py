@@ -1,4 +1,4 @@
-"""From a person's clock, cube and trail to a screening result."""
+"""From a person's clock, cube and trail, as they were read, to a screening result."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -6,44 +6,43 @@ from functools import lru_cache
 import numpy as np
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.canonical import Canonical, canonical
-from mcidesk.scoring.manifest import Bands
+from mcidesk.scoring.evidence import Shown, reading_row
+from mcidesk.scoring.manifest import Bands, Manifest
 from mcidesk.scoring.model import Array, Model
-from mcidesk.scoring.results import Band, Overlay, Screening
-from mcidesk.tasks.spec import Drawing
-
-_SURELY_MISFILED = 0.5
-
-recent_canonical = lru_cache(maxsize=8)(canonical)
+from mcidesk.scoring.overlays import overlays_of
+from mcidesk.scoring.readers import ReadPage
+from mcidesk.scoring.results import Band, Screening
+from mcidesk.tasks.reading import Reading
 
 
-def screen(
-    model: Model, drawings: Mapping[str, Drawing]
-) -> tuple[Screening | None, dict[str, str]]:
-    """The result from those drawings that the model can use, and why it declined the others."""
+def screen(model: Model, pages: Mapping[str, ReadPage]) -> tuple[Screening | None, dict[str, str]]:
+    """The result from those pages that the model can use, and why it declined the others."""
     manifest = model.manifest
-    usable: dict[str, Canonical] = {}
-    declined: dict[str, str] = {}
-    for task in manifest.tasks:
-        if task in drawings:
-            try:
-                usable[task] = _admit(model, task, drawings[task])
-            except Refusal as refusal:
-                declined[task] = str(refusal)
-    while usable:
-        bands = next((b for b in manifest.bands if set(b.tasks) == set(usable)), None)
-        if bands is None:
-            absent = " and ".join(task for task in manifest.tasks if task not in usable)
-            return None, declined | dict.fromkeys(usable, f"this model also needs the {absent}")
-        paper = np.zeros(manifest.frame.size_px[::-1], np.float32)
-        images = [usable[task].image if task in usable else paper for task in manifest.tasks]
-        outputs = model.run(np.stack(images), [task in usable for task in manifest.tasks])
-        misfiled = _misfiled(model, outputs, usable)
-        if not misfiled:
-            return _result(model, outputs, usable, bands), declined
-        declined |= misfiled
-        usable = {task: image for task, image in usable.items() if task not in misfiled}
-    return None, declined
+    reasons = {task: _unusable(model, task, page) for task, page in pages.items()}
+    declined = {task: reason for task, reason in reasons.items() if reason}
+    used = {task: pages[task] for task in manifest.tasks if task in pages and task not in declined}
+    if not used:
+        return None, declined
+    bands = next((b for b in manifest.bands if set(b.tasks) == set(used)), None)
+    if bands is None:
+        absent = " and ".join(task for task in manifest.tasks if task not in used)
+        return None, declined | dict.fromkeys(used, f"this model also needs the {absent}")
+    shown = {task: shown_to(model, page) for task, page in used.items() if not page.failed}
+    paper = np.zeros(manifest.frame.size_px[::-1], np.float32)
+    images = [shown[task].image.image if task in shown else paper for task in manifest.tasks]
+    rows = [
+        reading_row(used[task].reading if task in used else Reading(), manifest.measures.get(task))
+        for task in manifest.tasks
+    ]
+    outputs = model.run(np.stack(images), [task in used for task in manifest.tasks], np.stack(rows))
+    return _result(model, outputs, used, shown, bands), declined
+
+
+@lru_cache(maxsize=8)
+def shown_to(model: Model, page: ReadPage) -> Shown:
+    """A model that takes no readings was fitted on drawings as they lay."""
+    ink, frame = page.drawing.ink, model.manifest.frame
+    return Shown.of(ink, page.reading, frame, upright=model.takes_readings)
 
 
 def band_of(probability: float, bands: Bands) -> Band:
@@ -52,51 +51,30 @@ def band_of(probability: float, bands: Bands) -> Band:
     return "low" if probability < bands.low_under else "indeterminate"
 
 
-def overlays_of(
-    model: Model, outputs: dict[str, Array], index: int, image: Canonical
-) -> tuple[Overlay, ...]:
-    return tuple(
-        Overlay(
-            kind=kind,
-            values=outputs[kind][index].astype(float).round(6).tolist(),
-            box_mm=image.box_mm,
-        )
-        for kind in model.manifest.overlays
-    )
-
-
-def _admit(model: Model, task: str, drawing: Drawing) -> Canonical:
-    layout = model.manifest.layouts.get(task)
-    if layout and drawing.stimulus and drawing.stimulus.layout != layout:
-        raise Refusal("it was drawn on a layout that the model was not trained on")
-    return recent_canonical(drawing.ink, model.manifest.frame)
-
-
-def _misfiled(
-    model: Model, outputs: dict[str, Array], usable: dict[str, Canonical]
-) -> dict[str, str]:
-    if "misfiled" not in outputs:
-        return {}
-    tasks = model.manifest.tasks
-    looks = [*(f"a {task}" for task in tasks), "something else"]
-    return {
-        task: f"it looks like {looks[row.argmax()]}, not a {task}"
-        for task, row in zip(tasks, outputs["misfiled"], strict=True)
-        if task in usable and row.max() > _SURELY_MISFILED
-    }
+def _unusable(model: Model, task: str, page: ReadPage) -> str:
+    layout, stimulus = model.manifest.layouts.get(task), page.drawing.stimulus
+    if page.failed:
+        return "" if model.takes_readings else "nothing was drawn, which this model cannot weigh"
+    if layout and stimulus and stimulus.layout != layout:
+        return "it was drawn on a layout that the model was not trained on"
+    return ""
 
 
 def _result(
-    model: Model, outputs: dict[str, Array], usable: dict[str, Canonical], bands: Bands
+    model: Model,
+    outputs: dict[str, Array],
+    used: Mapping[str, ReadPage],
+    shown: Mapping[str, Shown],
+    bands: Bands,
 ) -> Screening:
-    manifest = model.manifest
+    manifest: Manifest = model.manifest
     probability = outputs["probability"].item()
     if not 0 <= probability <= 1 or manifest.prevalence is None:
         raise Refusal(f"{model.bundle.path}: the bundle is damaged (it gives no probability)")
-    used = {task: manifest.tasks.index(task) for task in usable}
+    place = manifest.tasks.index
 
     def by_task(name: str) -> dict[str, float]:
-        return {task: float(outputs[name][index]) for task, index in used.items()}
+        return {task: float(outputs[name][place(task)]) for task in used}
 
     return Screening(
         probability=probability,
@@ -106,8 +84,12 @@ def _result(
         prevalence=manifest.prevalence,
         weights=by_task("weights"),
         contributions=by_task("contributions") if "contributions" in outputs else None,
-        overlays={t: overlays_of(model, outputs, i, usable[t]) for t, i in used.items()},
-        missing=tuple(task for task in manifest.tasks if task not in usable),
+        overlays={
+            task: overlays_of(model, outputs, place(task), shown[task], used[task].reading)
+            for task in shown
+        },
+        missing=tuple(task for task in manifest.tasks if task not in used),
+        failed=tuple(task for task in used if task not in shown),
         model=manifest.card,
         device=model.device_name,
     )

@@ -1,16 +1,29 @@
 """What was drawn: a reader's account of one page. It is stored with the visit's results."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from mcidesk.frozen import Frozen
 from mcidesk.ink.strokes import Ink, Point
 from mcidesk.tasks.spec import Mark, Measure
 
+if TYPE_CHECKING:
+    from mcidesk.ink.canonical import Frame
+
 Weight = Literal["note", "slight", "clear", "gross"]
 """How much a fault says of impairment. A `note` says nothing, though it may cost a point."""
+
+
+class Network(Protocol):
+    """A reader's bundle, ready to run."""
+
+    frame: "Frame"
+
+    def run(self, images: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]: ...
 
 
 class Part(Frozen):

@@ -9,7 +9,7 @@ from mcidesk.errors import Refusal
 from mcidesk.scoring import model
 from mcidesk.scoring.bundle import Bundle
 from mcidesk.scoring.devices import CPU, Device
-from mcidesk.scoring.encoder import Encoder
+from mcidesk.scoring.encoding import Encoder
 from mcidesk.scoring.scorer import Scorer
 from tests.support.bundles import SHIPPED, TASKS, inkiness_bundle, sample_drawings, sample_file
 

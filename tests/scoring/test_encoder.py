@@ -11,7 +11,7 @@ import torch
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import canonical
-from mcidesk.scoring import encoder
+from mcidesk.scoring import encoder, encoding
 from mcidesk.scoring.manifest import EncoderUse
 from tests.support.bundles import sample_drawings
 
@@ -62,9 +62,9 @@ def test_the_graph_is_timms_network_at_any_size(real_encoder):
     ).eval()
     images = np.stack([canonical(drawing.ink).image for drawing in sample_drawings().values()])
     with torch.no_grad():
-        expected = network.forward_features(torch.tensor(encoder.pixels(images, use))).numpy()
+        expected = network.forward_features(torch.tensor(encoding.pixels(images, use))).numpy()
     expected = np.delete(expected, np.s_[1:5], axis=1)
-    assert encoder.Encoder(use).tokens(images) == pytest.approx(expected, abs=2e-3)
+    assert encoding.Encoder(use).tokens(images) == pytest.approx(expected, abs=2e-3)
 
 
 def test_the_download_reports_its_progress(no_encoder, hub, tmp_path):

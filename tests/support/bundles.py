@@ -4,9 +4,9 @@ import numpy as np
 import onnx.parser
 
 from mcidesk import paths
-from mcidesk.scoring.bundle import write_bundle
 from mcidesk.scoring.manifest import Bands, Manifest
 from mcidesk.scoring.results import ModelCard
+from mcidesk.scoring.writing import write_bundle
 from mcidesk.tasks.paper import read_task
 
 TASKS = ("clock", "cube", "trail")

@@ -5,8 +5,8 @@ import math
 import onnx.parser
 
 from mcidesk.ink.canonical import CANONICAL
-from mcidesk.scoring.bundle import write_bundle
 from mcidesk.scoring.manifest import Bands, Manifest
+from mcidesk.scoring.writing import write_bundle
 from tests.support.visits import CARD, SCREEN
 
 _SUBSETS = [SCREEN, *((task,) for task in SCREEN), SCREEN[:2], SCREEN[1:], SCREEN[::2]]

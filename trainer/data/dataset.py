@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from mcidesk.ink.canonical import CANONICAL, Frame, canonical
 from mcidesk.ink.strokes import Ink
+from mcidesk.tasks.spec import Kind
 
 Indices = NDArray[np.intp]
 """Positions in `Dataset.cases`."""
 
 Layout = Literal["triplets", "clocks", "rocf"]
-TASKS: dict[Layout, tuple[str, ...]] = {
+TASKS: dict[Layout, tuple[Kind, ...]] = {
     "triplets": ("clock", "cube", "trail"),
     "clocks": ("clock",),
     "rocf": ("rocf",),
@@ -31,7 +32,7 @@ class Case:
     id: str
     person: str
     inks: tuple[Ink, ...]
-    """In the order of `Dataset.tasks`."""
+    """The drawings alone, in the order of `Dataset.tasks`."""
     score: float
     """The MoCA total, Shulman grade or Osterrieth total; NaN where only a `group` is given."""
     elements: tuple[float, ...] | None = None

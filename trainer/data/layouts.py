@@ -3,13 +3,16 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from joblib import Parallel, delayed
 
 from mcidesk.errors import Refusal
-from mcidesk.ink.canonical import canonical
 from mcidesk.paper.reading import DRAWING_SUFFIXES, naming
+from mcidesk.scoring.readers import Readers
+from mcidesk.scoring.scorer import Scorer
+from mcidesk.tasks import catalog
 from mcidesk.tasks.paper import read_task
 from trainer.data.archives import unpack
 from trainer.data.dataset import TASKS, Case, Dataset, Layout
@@ -19,7 +22,7 @@ from trainer.data.labels import LABEL_SUFFIXES, Labels, read_labels, refuse_alte
 from trainer.progress import tracked
 
 _GRADE_FOLDER = re.compile(r"([0-5])(_.*)?")
-_OTHER_NAMES = {"copy": "cube"}
+_TASK_OF_NAME = {name: task for task in catalog.TASKS.values() for name in task.file_names}
 _CLUTTER = (".", "__MACOSX", "~$")
 
 Files = dict[str, list[Path]]
@@ -123,7 +126,8 @@ def _key(name: str) -> str:
 
 
 def _task(file: Path) -> str:
-    return _OTHER_NAMES.get(file.stem.lower(), file.stem.lower())
+    task = _TASK_OF_NAME.get(file.stem.lower())
+    return task.id if task else ""
 
 
 def _one_of_each(name: str, found: list[Path], layout: Layout) -> tuple[Path, ...]:
@@ -151,13 +155,19 @@ def _graded_clocks(root: Path, drawings: list[Path]) -> list[Case]:
     return cases
 
 
+@cache
+def shipped_readers() -> Readers:
+    return Scorer("cpu", ()).readers
+
+
 def _read(case: Case, layout: Layout) -> Case | Refusal:
+    """As the app does: the drawing alone, and none that is blank or plainly another test."""
     inks = []
     try:
-        for task, file in zip(TASKS[layout], case.files, strict=True):
-            inks.append(read_task(file, "rocf_copy" if task == "rocf" else task).ink)
+        for kind, file in zip(TASKS[layout], case.files, strict=True):
+            ink = read_task(file, "rocf_copy" if kind == "rocf" else kind).ink
             with naming(file):
-                canonical(inks[-1])
+                inks.append(shipped_readers().isolated(kind, ink))
     except Refusal as refusal:
         return refusal
     return replace(case, inks=tuple(inks))

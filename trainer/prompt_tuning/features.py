@@ -8,7 +8,7 @@ import torch
 from filelock import FileLock
 
 from mcidesk.errors import Refusal
-from mcidesk.scoring import encoder
+from mcidesk.scoring import encoder, encoding
 from mcidesk.scoring.manifest import EncoderUse
 from trainer.data.dataset import Dataset
 from trainer.method import Setup
@@ -51,6 +51,6 @@ def _encode(
         for index, case in enumerate(tracked(data.cases, "Encoding drawings", len(data))):
             images, rng = case.images(), np.random.default_rng([setup.seed, index])
             augmented = [augmented_greys(images, use, policy, rng) for _ in range(views)]
-            for greys in (encoder.brightness(images, use), *augmented):
+            for greys in (encoding.brightness(images, use), *augmented):
                 tokens = network(torch.from_numpy(greys).to(compute.device, compute.precision))
                 file.write(tokens.half().cpu().numpy().tobytes())

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from mcidesk.ink.canonical import CANONICAL
-from mcidesk.scoring import encoder
+from mcidesk.scoring import encoder, encoding
 from mcidesk.scoring.manifest import EncoderUse, Manifest
 from mcidesk.scoring.results import ModelCard
 from mcidesk.tasks.artwork import shipped
@@ -154,7 +154,7 @@ class PromptTuning(Method[Options, Network]):
         return np.stack([augmented_greys(i, self.use, policy, rng) for i in stored[sources, tasks]])
 
     def _plain_greys(self, images: NDArray[np.float32]) -> NDArray[np.float32]:
-        return np.stack([encoder.brightness(person, self.use) for person in images])
+        return np.stack([encoding.brightness(person, self.use) for person in images])
 
     def _predict(self, network: Network, stored: NDArray, indices: Indices) -> Columns:
         risks, weights = [], []

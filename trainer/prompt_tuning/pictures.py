@@ -6,7 +6,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from mcidesk.scoring import encoder
+from mcidesk.scoring import encoder, encoding
 from mcidesk.scoring.manifest import EncoderUse
 from trainer.encoder import load_encoder
 from trainer.papers import policies
@@ -24,7 +24,7 @@ def augmented_greys(
     images: Images, use: EncoderUse, policy: policies.Policy, rng: np.random.Generator
 ) -> Images:
     """One person's canonical images as augmented grey pictures at the encoder's size."""
-    greys = encoder.brightness(policies.augment(images, policy, rng), use)
+    greys = encoding.brightness(policies.augment(images, policy, rng), use)
     return np.stack([_augment(grey, 0.0 if use.invert else 1.0, rng) for grey in greys])
 
 

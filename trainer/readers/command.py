@@ -8,7 +8,7 @@ import numpy as np
 import torch
 import typer
 
-from mcidesk.scoring.bundle import write_bundle
+from mcidesk.scoring.writing import write_bundle
 from trainer.compute import DeviceChoice, choose_compute
 from trainer.data import fetch as public
 from trainer.method import Fold

@@ -24,8 +24,8 @@ class Calibration:
     weights: Array
     covariance: Array
 
-    def probability(self, evidence: Array) -> Array:
-        return expit(_design(evidence) @ self.weights)
+    def probability(self, evidence: Array, offset: Array) -> Array:
+        return expit(_design(evidence) @ self.weights + offset)
 
 
 def combinations(tasks: int) -> list[tuple[bool, ...]]:
@@ -34,22 +34,34 @@ def combinations(tasks: int) -> list[tuple[bool, ...]]:
 
 
 def calibrate(
-    evidence: Array, impaired: Array, present: tuple[bool, ...], encoder_share: float
+    evidence: Array, offset: Array, impaired: Array, present: tuple[bool, ...], encoder_share: float
 ) -> Calibration:
-    """`evidence` (people, tasks, 2) must come from models that did not see these people."""
-    used = np.r_[True, np.repeat(present, 2)]
-    x = _design(evidence)[:, used]
-    shares = np.r_[0, np.tile([1 - encoder_share, encoder_share], sum(present))]
+    """`evidence` (people, tasks, 2) must come from models that did not see these people.
+
+    `offset` is each person's log-odds from faults, whose weight is set and not learnt. Evidence
+    that the data would count in a person's favour is dropped.
+    """
+    shares = np.r_[0, np.outer(present, [1 - encoder_share, encoder_share]).ravel()]
+    used = np.r_[True, shares[1:] > 0]
+    while True:
+        weights, covariance = np.zeros(len(used)), np.zeros((len(used), len(used)))
+        fitted = _posterior(_design(evidence)[:, used], offset, impaired, shares[used])
+        weights[used], covariance[np.ix_(used, used)] = fitted
+        if weights[1:].min() >= 0:
+            return Calibration(present, weights, covariance)
+        used[1 + weights[1:].argmin()] = False
+
+
+def _posterior(x: Array, offset: Array, impaired: Array, shares: Array) -> tuple[Array, Array]:
     own = np.r_[_INTERCEPT_SD, np.full(len(shares) - 1, _OWN_SD)]
     prior = np.linalg.inv(_SHARED_SD**2 * np.outer(shares, shares) + np.diag(own**2))
     fitted = np.zeros(len(shares))
     for _ in range(_NEWTON_STEPS):
-        p = expit(x @ fitted)
+        p = expit(x @ fitted + offset)
         curvature = (x.T * p * (1 - p)) @ x + prior
-        fitted += np.linalg.solve(curvature, x.T @ (impaired - p) - prior @ fitted)
-    weights, covariance = np.zeros(len(used)), np.zeros((len(used), len(used)))
-    weights[used], covariance[np.ix_(used, used)] = fitted, np.linalg.inv(curvature)
-    return Calibration(present, weights, covariance)
+        step = np.linalg.solve(curvature, x.T @ (impaired - p) - prior @ fitted)
+        fitted += step / max(1, np.abs(step).max())
+    return fitted, np.linalg.inv(curvature)
 
 
 def _design(evidence: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Two pieces of evidence from each drawing: its distance from typical, and the encoder's view."""
+"""Two pieces of evidence from each drawing: how unusual it is, and the encoder's view."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,8 @@ from trainer.target import HEALTHY_FROM_MOCA
 
 _FEWEST_AVERAGED = 4
 """An average of fewer drawings could be recognised as someone's."""
+_UNMEASURABLE = 45.0
+"""A measure counts as this much at most, and so does one that could not be taken."""
 _BLOT_PENALTY = 30.0
 """Keeps the regression off whatever the pen's width changes."""
 
@@ -22,15 +24,17 @@ class Features:
 
     shares: Tensor
     distances: Tensor
+    readings: Tensor
     pooled: Tensor
+    """The encoder's tokens; without the encoder, zeros."""
     blot_shift: Tensor
     """How `pooled` changes when the same drawing is made with a much broader pen."""
-    summary: Tensor
-    """The encoder's class tokens."""
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    pictured: Tensor
+    """By task, 1 if it is judged by its picture, and 0 if by a measure of its reading."""
     typical_shares: Tensor
     typical_distances: Tensor
     ridge: Tensor
@@ -42,10 +46,19 @@ class Evidence:
         shares, distances = features.shares[people], features.distances[people]
         far = chamfer_px(shares, distances, self.typical_shares, self.typical_distances)
         lost = (features.pooled[people] * self.ridge).sum(dim=-1) - self.ridge_offset
-        return torch.stack([far.log(), lost], dim=-1)
+        first = first_evidence(far, features.readings[people, :, -1], self.pictured)
+        return torch.stack([first, lost], dim=-1)
 
 
-def fit_evidence(features: Features, moca: Tensor, people: Indices, penalty: float) -> Evidence:
+def first_evidence(far_px: Tensor, measures: Tensor, pictured: Tensor) -> Tensor:
+    """The logarithm of the distance from typical, or of the measure."""
+    measures = torch.where(measures < 0, _UNMEASURABLE, measures).clamp(max=_UNMEASURABLE)
+    return pictured * far_px.log() + (1 - pictured) * (1 + measures).log()
+
+
+def fit_evidence(
+    features: Features, moca: Tensor, people: Indices, pictured: Tensor, penalty: float
+) -> Evidence:
     """The penalty is fixed, so the more people there are, the more the regression may learn."""
     healthy = people[(moca[people] >= HEALTHY_FROM_MOCA).numpy()]
     if len(healthy) < _FEWEST_AVERAGED:
@@ -59,6 +72,7 @@ def fit_evidence(features: Features, moca: Tensor, people: Indices, penalty: flo
     restraint = penalty * width * torch.eye(width) + _BLOT_PENALTY * shifts.mT @ shifts
     ridge = torch.linalg.solve(x.mT @ x + restraint, x.mT @ lost) / spread
     return Evidence(
+        pictured,
         features.shares[healthy].mean(dim=0),
         features.distances[healthy].mean(dim=0),
         ridge,

@@ -1,77 +1,68 @@
 """A fitted screener as the graph that the app runs, with its explanations."""
 
-from collections.abc import Sequence
-
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from trainer.screening.calibration import Calibration
-from trainer.screening.evidence import Evidence
+from trainer.screening.evidence import Evidence, first_evidence
 from trainer.screening.geometry import GRID, REGIONS, Geometry, as_shares, chamfer_px, total
-from trainer.screening.misfiling import Sorter, misfiled
+from trainer.screening.judge import Judge
 from trainer.screening.prompts import attend, side
 
-OUTPUTS = ("probability", "interval", "weights", "contributions", "signed", "attention", "misfiled")
-_Z_90 = 1.645
+OUTPUTS = ("probability", "interval", "weights", "contributions", "faults", "signed", "attention")
+"""The last comes only with the encoder."""
 
 
 class Head(nn.Module):
-    def __init__(
-        self,
-        prompts: Tensor,
-        evidence: Evidence,
-        standard: tuple[Tensor, Tensor],
-        calibrations: Sequence[Calibration],
-        sorter: Sorter,
-    ) -> None:
+    def __init__(self, evidence: Evidence, judge: Judge, prompts: Tensor | None) -> None:
         super().__init__()
-        self.geometry = Geometry()
-        self.prompts = nn.Buffer(prompts)
+        self.geometry, self.judge = Geometry(), judge
+        self.prompts = None if prompts is None else nn.Buffer(prompts)
+        self.pictured = nn.Buffer(evidence.pictured)
         self.typical_shares = nn.Buffer(evidence.typical_shares)
         self.typical_distances = nn.Buffer(evidence.typical_distances)
         self.ridge = nn.Buffer(evidence.ridge)
         self.ridge_offset = nn.Buffer(evidence.ridge_offset)
-        self.centre, self.spread = nn.Buffer(standard[0]), nn.Buffer(standard[1])
-        self.combinations = _table([c.present for c in calibrations])
-        self.coefficients = _table([c.weights for c in calibrations])
-        self.covariances = _table([c.covariance for c in calibrations])
-        self.sorter_matrix, self.sorter_bias = nn.Buffer(sorter.matrix), nn.Buffer(sorter.bias)
 
-    def forward(self, images: Tensor, tokens: Tensor, present: Tensor) -> tuple[Tensor, ...]:
+    def forward(
+        self, images: Tensor, readings: Tensor, present: Tensor, tokens: Tensor | None = None
+    ) -> tuple[Tensor, ...]:
+        tasks = len(images)
         ink = self.geometry.oriented(images)
         shares, distances = as_shares(ink), self.geometry.distances(ink)
         far = chamfer_px(shares, distances, self.typical_shares, self.typical_distances)
-        attention, pooled = attend(tokens, self.prompts)
-        lost = (pooled * self.ridge).sum(dim=-1)
-        evidence = (
-            torch.stack([far.log(), lost - self.ridge_offset], dim=-1) - self.centre
-        ) / self.spread
+        lost, maps = torch.zeros(tasks), []
+        if tokens is not None and self.prompts is not None:
+            attention, pooled = attend(tokens, self.prompts)
+            lost = (pooled * self.ridge).sum(dim=-1)
+            by_patch = (tokens[:, 1:] @ self.ridge[..., None])[..., 0] - lost[:, None]
+            patches = (tasks, side(attention.shape[1]), -1)
+            maps = [(attention * by_patch).reshape(patches), attention.reshape(patches)]
+        first = first_evidence(far, readings[:, -1], self.pictured)
+        evidence = torch.stack([first, lost - self.ridge_offset], dim=-1)
 
-        chosen = (1 - (self.combinations - present).abs().sum(dim=1)).relu()
-        coefficients = chosen @ self.coefficients
-        covariance = (chosen[:, None, None] * self.covariances).sum(dim=0)
-        slopes = coefficients[1:].reshape(evidence.shape)
-        contributions = (slopes * evidence).sum(dim=-1)
-        log_odds = coefficients[:1] + contributions.sum()
-        design = torch.cat([torch.ones(1), evidence.flatten()])
-        margin = _Z_90 * ((design @ covariance) * design).sum().sqrt()
+        # The drawings as they are, and then with one more clear fault in each in turn.
+        further = torch.eye(tasks + 1)[:, 1:, None] * torch.tensor([0.0, 1.0, 0.0])
+        judged = self.judge(evidence.expand(tasks + 1, -1, -1), readings[:, :-1] + further, present)
+        log_odds, margin, contributions = (
+            judged.log_odds[:1],
+            judged.margin[0],
+            judged.contributions[0],
+        )
         emphasis = present * contributions.abs().exp()
-
-        per_unit = (slopes / self.spread)[..., None, None]
-        by_patch = attention * ((tokens[:, 1:] @ self.ridge[..., None])[..., 0] - lost[:, None])
-        patches = (len(images), side(attention.shape[1]), -1)
-        signed = per_unit[:, 0] * self._by_cell(ink, shares, distances, far)
-        signed = signed + per_unit[:, 1] * _onto_grid(by_patch.reshape(patches))
+        per_unit = judged.slopes[0][..., None, None]
+        signed = self._by_cell(ink, shares, distances, far) * self.pictured[:, None, None]
+        signed = per_unit[:, 0] * signed
+        if maps:
+            signed = signed + per_unit[:, 1] * _onto_grid(maps[0])
         return (
             log_odds.sigmoid(),
             torch.cat([log_odds - margin, log_odds + margin]).sigmoid(),
             emphasis / emphasis.sum(),
             contributions,
+            torch.stack([judged.of_faults[0], judged.log_odds[1:] - log_odds], dim=-1),
             signed,
-            attention.reshape(patches),
-            misfiled(tokens[:, 0], self.sorter_matrix, self.sorter_bias),
+            *maps[1:],
         )
 
     def _by_cell(self, ink: Tensor, shares: Tensor, distances: Tensor, far: Tensor) -> Tensor:
@@ -92,7 +83,3 @@ def _onto_grid(maps: Tensor) -> Tensor:
     """Resampled so that each map's sum is kept."""
     finer = functional.interpolate(maps[None], size=(GRID, GRID), mode="bilinear")[0]
     return finer * (maps.shape[-1] / GRID) ** 2
-
-
-def _table(rows: Sequence[object]) -> nn.Buffer:
-    return nn.Buffer(torch.tensor(np.array(rows), dtype=torch.float32))

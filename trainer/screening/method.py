@@ -7,35 +7,49 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from numpy.typing import NDArray
 from pydantic import Field
-from torch import Tensor
 
+from mcidesk.errors import Refusal
 from mcidesk.frozen import Frozen
-from mcidesk.scoring.encoder import PATCH_PX, Encoder
+from mcidesk.ink.canonical import CANONICAL
+from mcidesk.scoring.encoder import PATCH_PX
+from mcidesk.scoring.encoding import Encoder
+from mcidesk.scoring.evidence import Shown, reading_row
 from mcidesk.scoring.manifest import Bands, EncoderUse, Manifest
+from mcidesk.scoring.model import Array, Model
 from mcidesk.scoring.results import ModelCard
 from mcidesk.scoring.screening import band_of
 from mcidesk.tasks.artwork import shipped
+from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.reading import Reading
+from mcidesk.tasks.spec import Drawing
 from trainer.bands import choose_bands
-from trainer.data.dataset import Indices
+from trainer.data.dataset import Case, Dataset, Indices
+from trainer.data.labels import some_of
+from trainer.data.layouts import shipped_readers
+from trainer.encoder import install_encoder
 from trainer.graph import to_onnx
 from trainer.method import Columns, Export, Fold, Method
-from trainer.screening.calibration import Calibration, calibrate, combinations
+from trainer.progress import console
+from trainer.screening.calibration import calibrate, combinations
 from trainer.screening.evidence import Evidence, fit_evidence
-from trainer.screening.features import describe, pretrain
+from trainer.screening.features import describe, learn_prompts
 from trainer.screening.figures import band_figures, by_combination
 from trainer.screening.head import OUTPUTS, Head
-from trainer.screening.misfiling import Sorter, fit_sorter, misfiled
+from trainer.screening.judge import Judge, bounded, burden
 
 
 class ScreeningOptions(Frozen):
+    measures: dict[str, str] = {"clock": "numeral_offset_deg"}
+    """By task, the reading's measure that stands in place of its distance from typical."""
+    inner_folds: int = Field(default=10, ge=2)
+    encoder: bool = False
+    """Also weigh the frozen encoder's view, which needs several hundred people to be of use."""
     patches: int = Field(default=12, ge=4, le=18)
     """Along each side of the encoder's input."""
     ridge_penalty: float = Field(default=10.0, gt=0)
     encoder_share: float = Field(default=0.1, ge=0, le=1)
     """The encoder's share of each drawing's weight, before the data have their say."""
-    inner_folds: int = Field(default=10, ge=2)
     generated_people: int = Field(default=80, ge=2)
     int8: bool = True
 
@@ -43,11 +57,8 @@ class ScreeningOptions(Frozen):
 @dataclass(frozen=True, eq=False)
 class Fitted:
     evidence: Evidence
-    standard: tuple[Tensor, Tensor]
-    """The mean and spread of the held-out evidence."""
-    calibrations: list[Calibration]
+    judge: Judge
     bands: list[Bands]
-    sorter: Sorter
     prevalence: float
 
 
@@ -55,109 +66,116 @@ class Screening(Method[ScreeningOptions, Fitted]):
     Options = ScreeningOptions
     layouts = ("triplets",)
     limits = (
-        "It learns what is typical from its training people, so other drawing habits, numerals or "
-        "schooling can raise the estimate.",
-        "It sees the shape of the finished ink only, and does not read a clock's numerals or time.",
+        "The weight of a fault is a clinical prior, not learnt: too few of its people made gross "
+        "ones. No fault lowers the estimate.",
+        "The band is held to the reading: never low with a clear fault, elevated with a gross one "
+        "or a test left blank or not grasped, and never elevated for being merely unusual.",
+        "Little schooling brings faults in well people, and so raises the estimate.",
     )
 
     @property
-    def use(self) -> EncoderUse:
+    def use(self) -> EncoderUse | None:
         side_px = self.options.patches * PATCH_PX
-        return EncoderUse(size_px=(side_px, side_px))
+        return EncoderUse(size_px=(side_px, side_px)) if self.options.encoder else None
+
+    def select(self, data: Dataset) -> Dataset:
+        """Those whom the app would not decline."""
+        self.readings: dict[str, list[Reading]] = {}
+        declined = []
+        for case in data.cases:
+            try:
+                self.readings[case.id] = [
+                    shipped_readers().read_alone(TASKS[task].kind, Drawing(ink))
+                    for task, ink in zip(data.tasks, case.inks, strict=True)
+                ]
+            except Refusal as refusal:
+                declined.append(f"{case.id}: {refusal}")
+        if declined:
+            console.print(
+                f"Cases that are declined, left out: {len(declined)} ({some_of(declined)})."
+            )
+        return data.subset(i for i, case in enumerate(data.cases) if case.id in self.readings)
 
     def prepare(self) -> None:
-        encoder = Encoder(self.use)
-        self.pretrained = pretrain(encoder, self.data.tasks, self.options.generated_people)
-        images = (case.images() for case in self.data.cases)
-        self.features = describe(images, encoder, self.pretrained.prompts)
+        encoder = self.prompts = None
+        if self.use:
+            install_encoder()
+            encoder = Encoder(self.use)
+            self.prompts = learn_prompts(encoder, self.data.tasks, self.options.generated_people)
+        self.features = describe(map(self._inputs, self.data.cases), encoder, self.prompts)
 
     def fit(self, fold: Fold) -> Fitted:
+        tasks, options = self.data.tasks, self.options
         moca = torch.tensor(self.data.scores, dtype=torch.float32)
-        penalty = self.options.ridge_penalty
+        pictured = torch.tensor([float(task not in options.measures) for task in tasks])
         impaired = self.target.values[fold.train]
+
+        def learnt_from(people: Indices) -> Evidence:
+            return fit_evidence(self.features, moca, people, pictured, options.ridge_penalty)
+
         # The calibration and the bands see only evidence from models that did not see the person.
-        unseen = torch.zeros(len(self.data), len(self.data.tasks), 2)
-        folds = min(
-            self.options.inner_folds, max(2, int(impaired.sum())), int((1 - impaired).sum())
-        )
+        unseen = torch.zeros(len(self.data), len(tasks), 2)
+        folds = min(options.inner_folds, int(impaired.sum()), int((1 - impaired).sum()))
         for inner, held in self.divide(fold.train, max(2, folds), fold.seed):
-            unseen[held] = fit_evidence(self.features, moca, inner, penalty).of(self.features, held)
+            unseen[held] = learnt_from(inner).of(self.features, held)
         unseen = unseen[fold.train]
         standard = unseen.mean(dim=0), unseen.std(dim=0) + 1e-6
-        evidence = _standardised(unseen, standard)
-        calibrations = [
-            calibrate(evidence, impaired, present, self.options.encoder_share)
-            for present in combinations(len(self.data.tasks))
-        ]
-        bands = [
-            choose_bands(
-                tuple(compress(self.data.tasks, c.present)), impaired, c.probability(evidence)
-            )
-            for c in calibrations
-        ]
-        known = torch.cat([self.features.summary[fold.train], self.pretrained.recognisable])
-        return Fitted(
-            evidence=fit_evidence(self.features, moca, fold.train, penalty),
-            standard=standard,
-            calibrations=calibrations,
-            bands=bands,
-            sorter=fit_sorter(
-                [*known.unbind(1), self.pretrained.something_else, self.pretrained.ruined]
-            ),
-            prevalence=float(impaired.mean()),
-        )
+        evidence = bounded(unseen, standard).double().numpy()
+        burdens = burden(self.features.readings[fold.train, :, :-1])
+        usual = burdens.mean(dim=0)
+        calibrations, bands = [], []
+        for present in combinations(len(tasks)):
+            offset = (burdens - usual).double().numpy() @ present
+            share = options.encoder_share * options.encoder
+            calibrations.append(calibrate(evidence, offset, impaired, present, share))
+            chances = calibrations[-1].probability(evidence, offset)
+            bands.append(choose_bands(tuple(compress(tasks, present)), impaired, chances))
+        judge = Judge(standard, usual, calibrations, bands)
+        return Fitted(learnt_from(fold.train), judge, bands, float(impaired.mean()))
 
     def predict(self, fitted: Fitted, indices: Indices) -> Columns:
-        evidence = _standardised(fitted.evidence.of(self.features, indices), fitted.standard)
-        columns: dict[str, Any] = {"prediction": fitted.calibrations[0].probability(evidence)}
-        for calibration, bands in zip(fitted.calibrations, fitted.bands, strict=True):
-            name, chances = "+".join(bands.tasks), calibration.probability(evidence)
+        evidence = fitted.evidence.of(self.features, indices)
+        counts = self.features.readings[indices, :, :-1]
+        columns: dict[str, Any] = {}
+        for present, bands in zip(fitted.judge.combinations, fitted.bands, strict=True):
+            name = "+".join(bands.tasks)
+            chances = fitted.judge(evidence, counts, present).log_odds.sigmoid().double().numpy()
+            columns.setdefault("prediction", chances)
             columns[f"probability:{name}"] = chances
             columns[f"band:{name}"] = [band_of(chance, bands) for chance in chances]
-        summary, sorter = self.features.summary[indices], fitted.sorter
-        declined = [
-            (misfiled(summary.roll(shift, 1), sorter.matrix, sorter.bias).amax(dim=-1) > 0.5)
-            .sum(dim=1)
-            .numpy()
-            for shift in range(len(self.data.tasks))
-        ]
-        return columns | {"wrongly_declined": declined[0], "swaps_caught": sum(declined[1:])}
+        return columns
 
     def metrics(self, held_out: pd.DataFrame) -> dict[str, Any]:
-        tasks = len(self.data.tasks)
-        return {
-            "combinations": by_combination(held_out),
-            "share_wrongly_declined": float(held_out["wrongly_declined"].mean() / tasks),
-            "share_of_swaps_caught": float(held_out["swaps_caught"].mean() / (tasks * (tasks - 1))),
-        }
+        return {"combinations": by_combination(held_out)}
+
+    def app_answer(self, model: Model, manifest: Manifest, case: Case) -> float:
+        images, readings = self._inputs(case)
+        return float(model.run(images, readings=readings)["probability"][0])
 
     def export(self, fitted: Fitted, held_out: pd.DataFrame, card: ModelCard) -> Export:
-        head = Head(
-            self.pretrained.prompts,
-            fitted.evidence,
-            fitted.standard,
-            fitted.calibrations,
-            fitted.sorter,
-        )
-        images = self.data.cases[0].images()
-        example = {
-            "images": torch.tensor(images),
-            "tokens": torch.tensor(Encoder(self.use).tokens(images)),
-            "present": torch.ones(len(images)),
-        }
+        images, readings = self._inputs(self.data.cases[0])
+        example = {"images": images, "readings": readings, "present": np.ones(len(images), "f4")}
+        if use := self.use:
+            example["tokens"] = Encoder(use).tokens(images)
         figures = band_figures(held_out, "+".join(self.data.tasks))
         manifest = Manifest(
             kind="screening",
             tasks=self.data.tasks,
             layouts={"trail": shipped("trail").layout},
-            encoder=self.use.model_copy(update={"int8": self.options.int8}),
+            encoder=use and use.model_copy(update={"int8": self.options.int8}),
+            measures=self.options.measures,
             bands=tuple(fitted.bands),
             prevalence=fitted.prevalence,
-            overlays=("signed", "attention"),
+            overlays=("signed", "attention") if use else ("signed",),
             card=card.model_copy(update={"figures": (*card.figures, *figures)}),
         )
-        return Export(manifest, to_onnx(head, example, OUTPUTS))
+        head = Head(fitted.evidence, fitted.judge, self.prompts)
+        inputs = {name: torch.tensor(value) for name, value in example.items()}
+        return Export(manifest, to_onnx(head, inputs, OUTPUTS if use else OUTPUTS[:-1]))
 
-
-def _standardised(evidence: Tensor, standard: tuple[Tensor, Tensor]) -> NDArray[np.float64]:
-    return ((evidence - standard[0]) / standard[1]).double().numpy()
+    def _inputs(self, case: Case) -> tuple[Array, Array]:
+        """Its upright images, and its rows of `readings`."""
+        read = list(zip(self.data.tasks, case.inks, self.readings[case.id], strict=True))
+        shown = [Shown.of(ink, reading, CANONICAL, upright=True) for _, ink, reading in read]
+        rows = [reading_row(reading, self.options.measures.get(task)) for task, _, reading in read]
+        return np.stack([one.image.image for one in shown]), np.stack(rows)

@@ -11,12 +11,13 @@ from mcidesk.tasks.clock.face import judge_face, judge_the_rest
 from mcidesk.tasks.clock.faults import CLOCK_FAULTS
 from mcidesk.tasks.clock.hands import judge_hands
 from mcidesk.tasks.clock.numerals import judge_numerals, tilt_deg
-from mcidesk.tasks.clock.parts import Sighting
+from mcidesk.tasks.clock.sighting import sight_clock
 from mcidesk.tasks.clock.verdict import Verdict
-from mcidesk.tasks.reading import Reading, Weight
+from mcidesk.tasks.reading import Network, Reading, Weight
 
 
-def read_clock(ink: Ink, sighting: Sighting) -> Reading:
+def read_clock(ink: Ink, network: Network) -> Reading:
+    sighting = sight_clock(network, ink)
     dial = Dial.of(sighting)
     written, legible = written_numerals(sighting.numerals, dial)
     tilt = tilt_deg(written, dial)

@@ -12,8 +12,8 @@ from torch.nn import functional
 from mcidesk.ink.canonical import Frame, draw_lines
 from mcidesk.ink.strokes import Floats, turning
 from mcidesk.paper.trace import centre_lines
-from mcidesk.scoring.clock_maps import DETAILS, SIZE_UNITS, TO_ROOT_UNITS, TURNS
 from mcidesk.tasks.clock.parts import OWNERS, SCRIPTS
+from mcidesk.tasks.clock.sighting import DETAILS, SIZE_UNITS, TO_ROOT_UNITS, TURNS
 from trainer.readers.clock.composing import Composed
 
 FRAME = Frame(size_px=(224, 224), box_px=(5, 5, 218, 218), line_px=1.5)

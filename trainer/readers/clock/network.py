@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mcidesk.scoring.clock_maps import DETAILS, PLACES, TURNS
 from mcidesk.tasks.clock.parts import OWNERS
+from mcidesk.tasks.clock.sighting import DETAILS, PLACES, TURNS
 
 OUTPUTS = ("places", "owners", "details", "turns")
 _RARE = -4.0

@@ -8,10 +8,10 @@ import numpy as np
 
 from mcidesk.ink.canonical import canonical
 from mcidesk.ink.strokes import Floats, Ink
-from mcidesk.scoring.model import Array, Model
 from mcidesk.tasks.beads import Beads, Places, coordinates, places, turn
 from mcidesk.tasks.clock.dial import Dial
 from mcidesk.tasks.clock.parts import SCRIPTS, Hand, Numeral, Sighting
+from mcidesk.tasks.reading import Network
 
 PLACES = ("numeral", "tip", "root")
 """A heat map for each: the middle of a numeral, and the two ends of a hand."""
@@ -36,21 +36,21 @@ _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
 _NEIGHBOURS = np.mgrid[-1:2, -1:2].reshape(2, -1).T
 
 
-def sight_clock(model: Model, ink: Ink) -> Sighting:
+def sight_clock(network: Network, ink: Ink) -> Sighting:
     """A clock that lies turned, or small among other ink, is looked at a second time."""
     step_mm = float(np.ptp(ink.points_mm, axis=0).max()) / _BEADS_ACROSS
     beads = Beads.of(ink, step_mm)
-    first, lies_deg = _look(model, ink, beads, step_mm, 0.0)
+    first, lies_deg = _look(network, ink, beads, step_mm, 0.0)
     away = Dial.of(first).beyond(first.beads.at) & first.owned_by("time", "words", "other")
     near = ~first.strokes_of(away)
     cropped = replace(ink, strokes=tuple(compress(ink.strokes, near)))
     shrinks = near.any() and (_extent(cropped) < _WORTH_CROPPING * _extent(ink)).any()
     turned_deg = -lies_deg if abs(lies_deg) > _UPRIGHT_DEG else 0.0
     if shrinks:
-        first = _merged(first, _look(model, cropped, beads, step_mm, 0.0)[0], near)
+        first = _merged(first, _look(network, cropped, beads, step_mm, 0.0)[0], near)
     if not turned_deg:
         return first
-    again = _look(model, cropped if shrinks else ink, beads, step_mm, turned_deg)[0]
+    again = _look(network, cropped if shrinks else ink, beads, step_mm, turned_deg)[0]
     gain = _clarity(again) - _clarity(first)
     better = gain > (_CLEARER if abs(turned_deg) > _TILT_DEG else -_CLEARER)
     return _merged(first, again, near) if better else first
@@ -72,11 +72,11 @@ def _clarity(sighting: Sighting) -> float:
 
 
 def _look(
-    model: Model, ink: Ink, beads: Beads, step_mm: float, turned_deg: float
+    network: Network, ink: Ink, beads: Beads, step_mm: float, turned_deg: float
 ) -> tuple[Sighting, float]:
     """What is seen with the page so turned, and how far clockwise the clock then seems to lie."""
-    image = canonical(ink.turned(turned_deg) if turned_deg else ink, model.manifest.frame)
-    outputs = model.run(image.image[None])
+    image = canonical(ink.turned(turned_deg), network.frame)
+    outputs = network.run(image.image[None])
     corner, far = np.reshape(image.box_mm, (2, 2))
 
     def on_page(shares: Floats) -> Places:
@@ -104,7 +104,7 @@ def _look(
     return sighting, float(np.angle(lies, deg=True))
 
 
-def _peaks(heat: Array) -> tuple[Floats, Floats]:
+def _peaks(heat: Floats) -> tuple[Floats, Floats]:
     """Their places as shares of the image's side, and their heights; the highest first."""
     cells = np.argwhere((heat >= cv2.dilate(heat, None)) & (heat > _FAINTEST))
     heights = heat[tuple(cells.T)].astype(float)
@@ -115,12 +115,12 @@ def _peaks(heat: Array) -> tuple[Floats, Floats]:
     return (middles[:, ::-1] + 0.5) / len(heat), heights[order]
 
 
-def _details(maps: Array, at: Floats) -> dict[str, Floats]:
+def _details(maps: Floats, at: Floats) -> dict[str, Floats]:
     edges = np.cumsum(list(DETAILS.values()))[:-1]
     return dict(zip(DETAILS, np.split(_sampled(maps, at), edges, axis=1), strict=True))
 
 
-def _sampled(maps: Array, at: Floats) -> Floats:
+def _sampled(maps: Floats, at: Floats) -> Floats:
     """(places, channels), between the four nearest cells."""
     side = maps.shape[-1]
     cells = (at * side - 0.5).clip(0, side - 1.001)
