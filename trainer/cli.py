@@ -188,12 +188,15 @@ def recipes() -> None:
 
 @app.command()
 def fetch(
-    names: Annotated[list[str] | None, typer.Argument(help="triplets, clocks, or both.")] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(help="Any of triplets, clocks and handwriting. Default: all."),
+    ] = None,
     mirror: Annotated[str | None, typer.Option(help="Another address with the same files.")] = None,
 ) -> None:
     """Download the public data sets."""
     if unknown := set(names or ()) - set(public.PUBLIC_SETS):
-        raise Refusal(f"{min(unknown)}: no such set; there are {' and '.join(public.PUBLIC_SETS)}")
+        raise Refusal(f"{min(unknown)}: no such set; there are {', '.join(public.PUBLIC_SETS)}")
     for name in names or public.PUBLIC_SETS:
         chosen = public.PUBLIC_SETS[name]
         public.show_terms(chosen)

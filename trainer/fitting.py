@@ -62,9 +62,8 @@ def model_card(recipe: Recipe, method: Method, run: Run) -> ModelCard:
     if "impaired" in metrics:
         population += f" ({metrics['impaired']} with {metrics['target']})"
     repeats = f", repeated {metrics['repeats']} times" if metrics["repeats"] > 1 else ""
-    rehearsal = ("A rehearsal, barely trained: not for use on patients.",) * recipe.rehearsing
-    return ModelCard(
-        name=f"{recipe.name} (rehearsal)" if recipe.rehearsing else recipe.name,
+    card = ModelCard(
+        name=recipe.name,
         version=f"{date.today():%Y.%m.%d}-{metrics['experiment'][:6]}",
         recipe=recipe.name,
         population=f"{population}, from {method.data.source}.",
@@ -78,7 +77,15 @@ def model_card(recipe: Recipe, method: Method, run: Run) -> ModelCard:
             for name in _CARD_FIGURES[metrics["kind"]]
             if name in metrics["intervals"]
         ),
-        limits=(*rehearsal, *method.limits, "Not tested on people from anywhere else."),
+        limits=(*method.limits, "Not tested on people from anywhere else."),
+    )
+    return rehearsed(card) if recipe.rehearsing else card
+
+
+def rehearsed(card: ModelCard) -> ModelCard:
+    warning = "A rehearsal, barely trained: not for use on patients."
+    return card.model_copy(
+        update={"name": f"{card.name} (rehearsal)", "limits": (warning, *card.limits)}
     )
 
 

@@ -11,7 +11,7 @@ from mcidesk.cli.progress import download_encoder
 from mcidesk.errors import Refusal
 from mcidesk.records.refusals import InUse
 from mcidesk.scoring import encoder, library
-from mcidesk.scoring.bundle import Bundle
+from mcidesk.scoring.bundle import Bundle, read_manifest
 from mcidesk.scoring.devices import Choice, gpus
 from mcidesk.scoring.model import load_model
 from mcidesk.workflow.door import Door
@@ -19,10 +19,11 @@ from mcidesk.workflow.door import Door
 
 def examine(device: Choice, bundles: list[Path]) -> None:
     print(f"MCI Desk {__version__}")
+    in_use = library.in_use(bundles)
     checks: list[tuple[str, Callable[[], str]]] = [
-        ("encoder", _encoder),
+        ("encoder", partial(_encoder, in_use)),
         ("GPUs", lambda: ", ".join(gpu.name for gpu in gpus()) or "none offered"),
-        *(("model", partial(_model, path, device)) for path in library.in_use(bundles)),
+        *(("model", partial(_model, path, device)) for path in in_use),
         ("store", _store),
         ("window", _window),
     ]
@@ -37,7 +38,9 @@ def examine(device: Choice, bundles: list[Path]) -> None:
         raise failures[0]
 
 
-def _encoder() -> str:
+def _encoder(in_use: list[Path]) -> str:
+    if not any(read_manifest(path).encoder for path in in_use):
+        return "not needed by the models in use"
     if not encoder.is_installed():
         download_encoder()
     encoder.read_weights()

@@ -28,7 +28,9 @@ def _file(text: str) -> typer.models.OptionInfo:
 DeviceOption = Annotated[DeviceChoice, typer.Option(help="The processor that runs the models.")]
 ModelOption = Annotated[
     list[Path] | None,
-    typer.Option(metavar="DIR", help="Use this bundle in place of the usual one."),
+    typer.Option(
+        metavar="DIR", help="Use this bundle, or `prompt-tuning`, in place of the usual one."
+    ),
 ]
 
 
@@ -106,7 +108,7 @@ def encoder(
         Path | None, typer.Option("--from", metavar="FOLDER", help="Install from here, offline.")
     ] = None,
 ) -> None:
-    """Download the image encoder that the models share, or install it from a folder."""
+    """Download the image encoder that some models need, or install it from a folder."""
     from mcidesk.cli.progress import download_encoder
     from mcidesk.scoring.encoder import install_from, weights_file
 

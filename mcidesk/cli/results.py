@@ -6,11 +6,17 @@ from mcidesk.reports.spreadsheet import Cell
 from mcidesk.reports.summary import rocf_estimate_text
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import Assessment, ModelCard, RocfScore, Screening
+from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.faults import fault_text
+from mcidesk.tasks.reading import Reading
+from mcidesk.tasks.spec import Task
 
 COLUMNS = (
     *("subject", "probability", "band", "weight_clock", "weight_cube", "weight_trail"),
     *("rocf_total", "problem", "probability_low", "probability_high", "missing"),
     *("rocf_low", "rocf_high", "rocf_turned_deg", "findings", "models"),
+    *("clock_contour", "clock_numbers", "clock_hands", "cube_point", "trail_point"),
+    *("clock_shulman", "clock_time", "faults"),
 )
 
 
@@ -19,6 +25,7 @@ def as_fields(assessment: Assessment) -> dict[str, Any]:
     shown = [name for name in Screening.model_fields if name != "overlays"]
     fields = screening.model_dump(mode="json", include=set(shown)) if screening else {}
     return {name: fields.get(name) for name in shown} | {
+        "readings": {task: _reading_fields(task, r) for task, r in assessment.readings.items()},
         "rocf": rocf and _rocf_fields(rocf),
         "findings": {
             task: [finding.model_dump(mode="json", exclude={"overlay"}) for finding in findings]
@@ -26,6 +33,27 @@ def as_fields(assessment: Assessment) -> dict[str, Any]:
         },
         "disclaimer": wording.DISCLAIMER,
     }
+
+
+def _reading_fields(task: str, reading: Reading) -> dict[str, Any]:
+    """The table's columns for this drawing, then the rest of what was read."""
+    return _reading_cells(task, reading) | {
+        "faults": [fault.code for fault in reading.faults],
+        "fault_texts": [fault_text(fault) for fault in reading.faults],
+        "turned_deg": round(reading.turned_deg, 1),
+        "strokes_ignored": len(reading.ignored),
+        "measures": {measure.key: measure.value for measure in reading.measures},
+        "parts": [part.model_dump(mode="json") for part in reading.parts],
+    }
+
+
+def _reading_cells(task: str, reading: Reading) -> dict[str, Any]:
+    points = {item.key: reading.suggested.get(item.key) for item in TASKS[task].rubric}
+    cells = {
+        f"{task}_{'point' if key == task else key}": None if value is None else int(value)
+        for key, value in points.items()
+    } | {f"{task}_time": reading.time_shown}
+    return {name: cell for name, cell in cells.items() if name in COLUMNS}
 
 
 def _rocf_fields(rocf: RocfScore) -> dict[str, Any]:
@@ -43,6 +71,10 @@ def as_row(assessment: Assessment) -> dict[str, Cell]:
     if rocf := assessment.rocf.get("rocf_copy"):
         row |= {"rocf_total": rocf.total, "rocf_turned_deg": rocf.turned_deg}
         row |= zip(("rocf_low", "rocf_high"), rocf.interval, strict=True)
+    for task, reading in assessment.readings.items():
+        row |= _reading_cells(task, reading)
+    codes = (fault.code for reading in assessment.readings.values() for fault in reading.faults)
+    row["faults"] = " ".join(dict.fromkeys(codes))
     row["findings"] = "; ".join(_finding_lines(assessment))
     row["models"] = "; ".join(f"{card.name} {card.version}" for card in _models(assessment))
     return row
@@ -59,6 +91,8 @@ def as_text(assessment: Assessment) -> str:
             moved = screening.contributions and f", {screening.contributions[task]:+.1f} log-odds"
             lines.append(f"  {task:<6} weight {weight:.0%}{moved or ''}")
         lines += [*wording.caveats(screening), ""]
+    for task, reading in assessment.readings.items():
+        lines += _reading_lines(TASKS[task], reading)
     if rocf := assessment.rocf.get("rocf_copy"):
         lines.append(f"Complex figure: {rocf_estimate_text(rocf)}")
         if rocf.turned_deg:
@@ -70,6 +104,21 @@ def as_text(assessment: Assessment) -> str:
             f"Model {card.name} {card.version}, run on {device}. Fitted on {card.population}"
         )
     return "\n".join([*lines, wording.DISCLAIMER])
+
+
+def _reading_lines(task: Task, reading: Reading) -> list[str]:
+    if not (reading.faults or reading.suggested):
+        return []
+    points = [
+        f"{item.label} {reading.suggested[item.key]:g}"
+        for item in task.rubric
+        if item.key in reading.suggested
+    ]
+    return [
+        f"{task.title}: {'; '.join(map(fault_text, reading.faults)) or 'No fault found'}.",
+        *([f"  Suggested points: {', '.join(points)}"] if points else []),
+        "",
+    ]
 
 
 def _finding_lines(assessment: Assessment) -> list[str]:

@@ -1,11 +1,10 @@
-"""`mcidesk screen`."""
+"""`mcidesk screen`. One person's path imports nothing that only a folder or a PDF needs."""
 
 import json
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from mcidesk.cli.progress import download_encoder, progress_bar
 from mcidesk.cli.results import COLUMNS, as_fields, as_row, as_text
 from mcidesk.errors import Refusal
 from mcidesk.files import atomic_file, write_atomically
@@ -28,6 +27,8 @@ def screen_person(
 
 
 def screen_folder(scorer: Scorer, folder: Path, csv: Path) -> None:
+    from mcidesk.cli.progress import progress_bar
+
     people = subjects_in(folder)
     _fetch_encoder(scorer)
     scorer.load()  # a damaged bundle is nobody's own problem: it stops the run
@@ -58,4 +59,6 @@ def screen_folder(scorer: Scorer, folder: Path, csv: Path) -> None:
 
 def _fetch_encoder(scorer: Scorer) -> None:
     if scorer.needs_encoder and not encoder.is_installed():
+        from mcidesk.cli.progress import download_encoder
+
         download_encoder()

@@ -55,7 +55,7 @@ def places(xy: Floats) -> Places:
 
 
 def coordinates(at: Places) -> Floats:
-    return np.ascontiguousarray(at, complex)[..., None].view(float)
+    return np.asarray(at, complex, order="C")[..., None].view(float)
 
 
 def turn(degrees: float) -> complex:

@@ -7,20 +7,16 @@ from datetime import datetime
 from pathlib import Path
 
 from mcidesk.errors import Refusal
+from mcidesk.ink.canonical import is_blank
 from mcidesk.paper.reading import DRAWING_SUFFIXES
 from mcidesk.records.models import Attempt, Patient, Visit
 from mcidesk.scoring.results import Assessment
 from mcidesk.scoring.scorer import Scorer
+from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.paper import read_task
 from mcidesk.tasks.spec import Drawing
 
-_TASK_OF_STEM = {
-    "clock": "clock",
-    "cube": "cube",
-    "copy": "cube",
-    "trail": "trail",
-    "rocf": "rocf_copy",
-}
+_TASK_OF_STEM = {name: task.id for task in TASKS.values() for name in task.file_names}
 _READERS = ThreadPoolExecutor(3, "reading")
 _EXPECTED = "clock.*, cube.* or copy.*, trail.* or rocf.*"
 _LOOSE_EXAMPLE = "P001_clock.png"
@@ -100,6 +96,8 @@ def assess_files(
 
     def prepared(task: str) -> Drawing:
         drawing = read_task(files[task], task)
+        if is_blank(drawing.ink):  # as likely the wrong file as a test that was failed
+            raise Refusal(f"{files[task]}: not scored, because the page is blank")
         scorer.prepare(task, drawing)
         return drawing
 

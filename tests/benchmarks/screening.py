@@ -20,7 +20,7 @@ from mcidesk.scoring.scorer import Scorer
 from mcidesk.workflow.file_screening import assess_files, files_of
 from trainer.encoder import load_encoder
 from trainer.graph import to_onnx
-from trainer.prompt_tuning.network import BundleGraph, Head
+from trainer.prompt_tuning.network import OUTPUTS, BundleGraph, Head
 
 
 def plain_pixels(files):
@@ -34,7 +34,7 @@ def one_person_ms(people, rounds=3):
     # Time does not depend on the head's weights, so it is left untrained.
     network = BundleGraph(Head(), 16, load_encoder(EncoderUse())).eval()
     example = {"pixels": torch.zeros(3, 3, 224, 224)}
-    session = onnxruntime.InferenceSession(to_onnx(network, example, ("p", "weights", "attention")))
+    session = onnxruntime.InferenceSession(to_onnx(network, example, OUTPUTS))
     scorer = Scorer("cpu")
     ways = {
         "ours": lambda files: assess_files(scorer, files),

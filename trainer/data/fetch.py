@@ -1,10 +1,11 @@
-"""The two public data sets, and downloading them."""
+"""The public data sets, and downloading them."""
 
 import hashlib
 import http.client
 import shutil
 import sys
 import urllib.request
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,10 +14,13 @@ import typer
 from mcidesk import paths
 from mcidesk.errors import Refusal
 from trainer.data.archives import unpack
+from trainer.data.handwriting import gather_handwriting
 from trainer.progress import progress_bar
 
 _TIMEOUT_S = 60
 _CHUNK_BYTES = 1 << 16
+_TRIPLETS = "https://github.com/cccnlab/MCI-multiple-drawings/raw/main"
+_UCI = "https://archive.ics.uci.edu/static/public"
 _PUBLIC_LABELS_SHA256 = "2dd8d883706a4ad89659d92a361f8dc17161b3e5e8743fbaa5b2f3240a210b8c"
 
 
@@ -26,8 +30,9 @@ class PublicSet:
     contents: str
     credit: str
     terms: str
-    address: str
-    files: tuple[str, ...]
+    addresses: tuple[str, ...]
+    """Of its files. A mirror holds them all in one folder, under the same names."""
+    gather: Callable[[Path], None] = lambda folder: None
 
     @property
     def folder(self) -> Path:
@@ -41,31 +46,42 @@ PUBLIC_SETS: dict[str, PublicSet] = {
         "the public set of Ruengchaijatuporn et al. 2022, drawn on a tablet at one hospital in "
         "Bangkok (github.com/cccnlab/MCI-multiple-drawings)",
         "Published for research, with no licence file. Ask its authors before any other use.",
-        "https://github.com/cccnlab/MCI-multiple-drawings/raw/main",
-        ("images.zip", "label.csv"),
+        (f"{_TRIPLETS}/images.zip", f"{_TRIPLETS}/label.csv"),
     ),
     "clocks": PublicSet(
         "clocks",
         "3,108 clocks with Shulman grades",
         "the public set of Raksasat et al. 2023 (github.com/cccnlab/CDT-API-Network)",
         "Read the terms at that address, and ask its authors before any use but research.",
-        "https://github.com/cccnlab/CDT-API-Network/raw/HEAD",
-        ("clock_shulman.zip",),
+        ("https://github.com/cccnlab/CDT-API-Network/raw/HEAD/clock_shulman.zip",),
+    ),
+    "handwriting": PublicSet(
+        "handwriting",
+        "handwritten Arabic and Thai digits, from which the readers' clocks are composed",
+        "Alpaydin and Alimoglu (UCI data set 81), and github.com/kittinan/thai-handwriting-number",
+        "CC BY 4.0, and the MIT licence.",
+        (
+            f"{_UCI}/81/pen+based+recognition+of+handwritten+digits.zip",
+            "https://github.com/kittinan/thai-handwriting-number/archive/HEAD.zip",
+        ),
+        gather_handwriting,
     ),
 }
 
 
-def fetch(public: PublicSet, address: str | None = None) -> Path:
+def fetch(public: PublicSet, mirror: str | None = None) -> Path:
     """Download and unpack a set, from its publishers or a mirror, whole or not at all."""
     partial = public.folder.with_suffix(".part")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(parents=True)
     try:
-        for name in public.files:
-            _download(f"{(address or public.address).rstrip('/')}/{name}", partial / name)
+        for address in public.addresses:
+            name = address.rpartition("/")[2]
+            _download(f"{mirror.rstrip('/')}/{name}" if mirror else address, partial / name)
             if name.endswith(".zip"):
                 unpack(partial / name, partial)
                 (partial / name).unlink()
+        public.gather(partial)
         shutil.rmtree(public.folder, ignore_errors=True)
         return partial.rename(public.folder)
     finally:

@@ -11,18 +11,21 @@ from torch import Tensor, nn
 from mcidesk.ink.canonical import CANONICAL
 from mcidesk.scoring import encoder, encoding
 from mcidesk.scoring.manifest import EncoderUse, Manifest
-from mcidesk.scoring.results import ModelCard
+from mcidesk.scoring.model import Model
+from mcidesk.scoring.results import Figure, ModelCard
 from mcidesk.tasks.artwork import shipped
 from trainer.bands import choose_bands
-from trainer.data.dataset import Indices
+from trainer.data.dataset import Case, Indices
 from trainer.encoder import install_encoder
-from trainer.evaluation.figures import figures
+from trainer.evaluation.figures import TITLES, figures
+from trainer.evaluation.summary import interval, resampled_figures
 from trainer.graph import to_onnx
 from trainer.loop import train
 from trainer.method import Columns, Export, Fold, Method
+from trainer.prompt_tuning.calibration import Scaling, scaled_without_them
 from trainer.prompt_tuning.features import cache_tokens
 from trainer.prompt_tuning.loss import bin_weights, moca_focal_loss
-from trainer.prompt_tuning.network import HEALTHY, IMPAIRED, TASKS, BundleGraph, Head
+from trainer.prompt_tuning.network import HEALTHY, IMPAIRED, OUTPUTS, TASKS, BundleGraph, Head
 from trainer.prompt_tuning.options import Options
 from trainer.prompt_tuning.pictures import GreyEncoder, ImageEncoder, augmented_greys
 from trainer.prompt_tuning.sampling import Sampler, Step
@@ -50,7 +53,7 @@ class PromptTuning(Method[Options, Network]):
     paper_protocol = "It keeps the epoch with the best F1 on the very fold that it then reports."
     limits = (
         "It needs all three drawings.",
-        "Its probabilities are not calibrated: read the band, and not the percentage.",
+        "It does not read the drawings, so a wrong time or wrong numerals can come out low.",
         "Attention shows where the model looked, not what is wrong with a drawing.",
     )
 
@@ -125,18 +128,25 @@ class PromptTuning(Method[Options, Network]):
             inputs = {"images": torch.zeros(TASKS, *CANONICAL.size_px)}
         else:
             own_encoder, inputs = None, {"tokens": torch.zeros(TASKS, 1 + side**2, encoder.WIDTH)}
+        scaling = Scaling.fitted(held_out)
+        briers = resampled_figures("binary", scaled_without_them(held_out))["brier"]
+        brier = Figure(name=TITLES["brier"], value=briers[0], interval=interval(briers))
+        shown = tuple(brier if figure.name == brier.name else figure for figure in card.figures)
         manifest = Manifest(
             kind="screening",
             tasks=tasks,
             layouts={"trail": shipped("trail").layout},
             encoder=None if own_encoder else self.use,
-            bands=(choose_bands(tasks, held_out["target"], held_out["prediction"]),),
+            bands=(choose_bands(tasks, held_out["target"], scaling.applied(held_out)),),
             prevalence=float(self.target.values.mean()),
             overlays=("attention",),
-            card=card,
+            card=card.model_copy(update={"figures": shown}),
         )
-        graph = BundleGraph(fitted.head, side, own_encoder)
-        return Export(manifest, to_onnx(graph, inputs, ("probability", "weights", "attention")))
+        graph = BundleGraph(fitted.head, side, own_encoder, scaling)
+        return Export(manifest, to_onnx(graph, inputs, OUTPUTS))
+
+    def app_answer(self, model: Model, manifest: Manifest, case: Case) -> float:
+        return model.run(case.images(manifest.frame))["uncalibrated"].item()
 
     def _network(self) -> Network:
         head = Head(self.options.query)  # first, so that it starts alike with and without a cache

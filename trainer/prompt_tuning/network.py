@@ -11,6 +11,7 @@ HEADS = 6
 TASKS = 3
 IMPAIRED, HEALTHY = 0, 1
 """The order of the two logits."""
+OUTPUTS = ("probability", "weights", "attention", "uncalibrated")
 
 
 class OneQueryAttention(nn.Module):
@@ -71,12 +72,25 @@ class Head(nn.Module):
 class BundleGraph(nn.Module):
     """The head with the app's inputs and outputs, for one person."""
 
-    def __init__(self, head: Head, side: int, encoder: nn.Module | None = None) -> None:
+    def __init__(
+        self,
+        head: Head,
+        side: int,
+        encoder: nn.Module | None = None,
+        scaling: tuple[float, float] = (1, 0),
+    ) -> None:
         super().__init__()
         self.head, self.side, self.encoder = head, side, encoder
+        self.slope, self.shift = scaling
 
-    def forward(self, given: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, given: Tensor) -> tuple[Tensor, ...]:
+        """Gives `OUTPUTS`."""
         tokens = given if self.encoder is None else self.encoder(given)
         logits, weights, attention = self.head(tokens[None])
-        probability = logits.softmax(dim=1)[:, IMPAIRED]
-        return probability, weights[0], attention.reshape(TASKS, self.side, self.side)
+        log_odds = logits[:, IMPAIRED] - logits[:, HEALTHY]
+        return (
+            (self.slope * log_odds + self.shift).sigmoid(),
+            weights[0],
+            attention.reshape(TASKS, self.side, self.side),
+            log_odds.sigmoid(),
+        )

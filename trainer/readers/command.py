@@ -11,6 +11,7 @@ import typer
 from mcidesk.scoring.writing import write_bundle
 from trainer.compute import DeviceChoice, choose_compute
 from trainer.data import fetch as public
+from trainer.fitting import rehearsed
 from trainer.method import Fold
 from trainer.progress import progress_bar
 from trainer.readers.job import Job
@@ -44,4 +45,8 @@ def reader(
         made = import_module(f"trainer.readers.{name}.making").make(
             Job(handwriting, fold, rehearse)
         )
-    print(f"Bundle: {write_bundle(out / 'bundle', made.manifest, made.onnx).path}")
+    card = rehearsed(made.manifest.card) if rehearse else made.manifest.card
+    bundle = write_bundle(
+        out / "bundle", made.manifest.model_copy(update={"card": card}), made.onnx
+    )
+    print(f"Bundle: {bundle.path} (install it on the app's Models page)")

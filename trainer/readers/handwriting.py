@@ -16,14 +16,13 @@ from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Floats
 from mcidesk.paper.trace import centre_lines
 from mcidesk.paths import resource
+from trainer.data.handwriting import PEN_FILES, THAI_FILE
 
 Glyph = list[Floats]
 """Lines centred on the origin, y downwards, 1 high."""
 Writer = dict[str, list[Glyph]]
 """By character, each time that they wrote it. Thai digits go by their Arabic twins."""
 
-PEN_FILES = ("pendigits-orig-tra.txt", "pendigits-orig-tes.txt")
-THAI_FILE = "thai.npz"
 _TYPEFACES = ("DejaVuSans", "DejaVuSerif", "DejaVuSansMono", "STIXGeneral", "cmss10", "cmr10")
 _TYPE_PX = 64
 _MOST_THAI_LINES = 7

@@ -40,7 +40,7 @@ from trainer.screening.judge import Judge, bounded, burden
 
 
 class ScreeningOptions(Frozen):
-    measures: dict[str, str] = {"clock": "numeral_offset_deg"}
+    measures: dict[str, str] = Field(default_factory=lambda: {"clock": "numeral_offset_deg"})
     """By task, the reading's measure that stands in place of its distance from typical."""
     inner_folds: int = Field(default=10, ge=2)
     encoder: bool = False
