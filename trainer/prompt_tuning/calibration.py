@@ -1,4 +1,4 @@
-"""Platt scaling. Balanced batches and bin weights leave the network's own probabilities too high."""
+"""Platt scaling. Balanced batches and bin weights leave the probabilities too high."""
 
 from typing import NamedTuple
 
