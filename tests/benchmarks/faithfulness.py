@@ -1,4 +1,4 @@
-"""The overlays against really erasing ink, and running encoder and head again.
+"""The signed overlay against really erasing ink from the page, and reading and scoring it again.
 
 python -m tests.benchmarks.faithfulness PEOPLE_FOLDER [BUNDLE]
 
@@ -6,73 +6,80 @@ The 6 × 6 regions are deliberately not the grid on which any overlay is compute
 """
 
 import sys
-from itertools import pairwise, product
+from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 from scipy.special import logit
 from scipy.stats import bootstrap, spearmanr
 
-from mcidesk.ink.canonical import canonical
-from mcidesk.paper.reading import read_drawing
-from mcidesk.scoring.model import load_model
-from mcidesk.workflow.file_screening import files_of, people_in
-from tests.benchmarks.steadiness import screening_bundle
+from mcidesk.ink.strokes import Stroke
+from mcidesk.tasks.beads import Beads, coordinates
+from mcidesk.tasks.spec import Drawing
+from mcidesk.workflow.file_screening import people_in
+from tests.benchmarks.steadiness import chance, drawings_of, scorer_with
 
-EDGES = list(pairwise(np.linspace(0, 256, 7).astype(int)))
-REGIONS = [np.s_[top:bottom, left:right] for (top, bottom), (left, right) in product(EDGES, EDGES)]
-LEAST_INK_PX = 10
+SIDE = 6
+BEADS_ACROSS = 220
+LEAST_BEADS = 5
 TOP = 3
 
 
-def judge(model, images, task, rng):
-    """For one drawing: each overlay's agreement with what erasing does to the log-odds."""
-    outputs = model.run(images)
+def regions_of(xy_mm, ink):
+    low, high = np.reshape(ink.box_mm, (2, 2))
+    return ((xy_mm - low) / (high - low) * SIDE).astype(int).clip(0, SIDE - 1) @ (1, SIDE)
 
-    def fall(regions):
-        erased = images.copy()
-        for region in regions:
-            erased[task][region] = 0
-        return (logit(outputs["probability"]) - logit(model.run(erased)["probability"])).item()
 
-    inked = [region for region in REGIONS if images[task][region].sum() > LEAST_INK_PX]
-    falls = np.array([fall([region]) for region in inked])
-    found = {
-        f"Fall on erasing {TOP} regions: random": fall(
-            inked[i] for i in rng.permutation(len(inked))[:TOP]
-        )
+def erased(ink, beads, gone):
+    starts = np.flatnonzero(np.diff(beads.stroke) | np.diff(gone)) + 1
+    runs = zip(np.split(coordinates(beads.at), starts), np.split(gone, starts), strict=True)
+    return replace(ink, strokes=tuple(Stroke(xy) for xy, off in runs if len(xy) > 1 and not off[0]))
+
+
+def claims_of(overlay, ink):
+    """By region, the sum of the overlay."""
+    values = np.kron(overlay.values, np.full((4, 4), 1 / 16))
+    corner, far = np.reshape(overlay.box_mm, (2, 2))
+    shares = (np.indices(values.shape)[::-1].reshape(2, -1).T + 0.5) / values.shape[::-1]
+    return np.bincount(regions_of(corner + shares * (far - corner), ink), values.ravel(), SIDE**2)
+
+
+def judge(scorer, drawings, task, rng):
+    """For one drawing: the overlay's agreement with what erasing does to the log-odds."""
+    whole, ink = scorer.assess(drawings).screening, drawings[task].ink
+    beads = Beads.of(ink, np.ptp(ink.points_mm, axis=0).max() / BEADS_ACROSS)
+    regions = regions_of(coordinates(beads.at), ink)
+
+    def fall(chosen):
+        left = Drawing(erased(ink, beads, np.isin(regions, chosen)))
+        return logit(whole.probability) - logit(chance(scorer, drawings | {task: left}))
+
+    inked = np.flatnonzero(np.bincount(regions) >= LEAST_BEADS)
+    claims = claims_of(whole.overlays[task][0], ink)[inked]
+    falls = [fall([region]) for region in inked]
+    return {
+        "Rank correlation": spearmanr(claims, falls, nan_policy="omit").statistic,
+        f"Fall on erasing {TOP} regions: the overlay's top": fall(inked[np.argsort(-claims)[:TOP]]),
+        f"Fall on erasing {TOP} regions: at random": fall(rng.permutation(inked)[:TOP]),
     }
-    for kind in model.manifest.overlays:
-        spread = cv2.resize(outputs[kind][task], (256, 256), interpolation=cv2.INTER_NEAREST)
-        claims = np.array([spread[region].sum() for region in inked])
-        found[f"Rank correlation: {kind}"] = spearmanr(claims, falls).statistic
-        if kind != "signed":
-            found[f"Rank correlation with size alone: {kind}"] = spearmanr(
-                claims, abs(falls)
-            ).statistic
-        found[f"Fall on erasing {TOP} regions: top of {kind}"] = fall(
-            inked[i] for i in np.argsort(-claims)[:TOP]
-        )
-    return found
 
 
-def faithfulness(bundle, people):
+def faithfulness(scorer, people):
     """By figure, each person's mean over their drawings."""
-    model, rng = load_model(bundle, "cpu"), np.random.default_rng(0)
-    found = {}
+    rng, found = np.random.default_rng(0), {}
     for person in people:
-        files = files_of(person)
-        images = np.stack([canonical(read_drawing(files[t])).image for t in model.manifest.tasks])
-        drawings = [judge(model, images, task, rng) for task in range(len(images))]
-        for name in drawings[0]:
-            found.setdefault(name, []).append(np.mean([drawing[name] for drawing in drawings]))
+        drawings = drawings_of(person)
+        judged = {task: judge(scorer, drawings, task, rng) for task in drawings}
+        for name in next(iter(judged.values())):
+            found.setdefault(name, []).append(np.nanmean([j[name] for j in judged.values()]))
+        for task, figures in judged.items():
+            found.setdefault(f"Rank correlation: {task}", []).append(figures["Rank correlation"])
     return found
 
 
 if __name__ == "__main__":
     print("| Figure | Mean | 95% interval |\n|---|---|---|")
-    figures = faithfulness(screening_bundle(sys.argv[2:]), people_in(Path(sys.argv[1])))
+    figures = faithfulness(scorer_with(sys.argv[2:]), people_in(Path(sys.argv[1])))
     for name, values in sorted(figures.items()):
-        low, high = bootstrap((values,), np.mean, rng=0).confidence_interval
-        print(f"| {name} | {np.mean(values):.2f} | {low:.2f} to {high:.2f} |")
+        low, high = bootstrap((values,), np.nanmean, rng=0).confidence_interval
+        print(f"| {name} | {np.nanmean(values):.2f} | {low:.2f} to {high:.2f} |")

@@ -13,24 +13,18 @@ import numpy as np
 from mcidesk.errors import Refusal
 from mcidesk.paper.lighting import grey_of
 from mcidesk.paper.pictures import read_page
-from mcidesk.scoring.model import load_model
-from mcidesk.scoring.screening import screen
 from mcidesk.tasks.paper import read_task
 from mcidesk.tasks.spec import Drawing
 from mcidesk.workflow.file_screening import files_of, people_in
 from mcidesk.workflow.importing import read_as
-from tests.benchmarks.steadiness import screening_bundle
+from tests.benchmarks.steadiness import chance, scorer_with
 from tests.support.paper import WAYS, saved, with_targets
 
 TARGETS = "Trail with printed targets, removed"
 
 
-def changes(model, pictures, ways, folder):
+def changes(scorer, pictures, ways, folder):
     """By way, the change from the clean files' probability; NaN if a drawing was declined."""
-
-    def chance(drawings):
-        result, declined = screen(model, drawings)
-        return np.nan if declined else result.probability
 
     def read(save):
         for task, picture in pictures.items():
@@ -44,10 +38,10 @@ def changes(model, pictures, ways, folder):
         return clean | {"trail": Drawing(ink)}
 
     clean, found = read(saved), dict.fromkeys(ways, np.nan)
-    expected = chance(clean)
+    expected = chance(scorer, clean)
     for way in ways:
         with suppress(Refusal):
-            found[way] = abs(chance(changed(way)) - expected)
+            found[way] = abs(chance(scorer, changed(way)) - expected)
     return found
 
 
@@ -56,11 +50,11 @@ def pictures_of(person):
 
 
 if __name__ == "__main__":
-    model = load_model(screening_bundle(sys.argv[2:]), "cpu")
+    scorer = scorer_with(sys.argv[2:])
     ways = (*WAYS, TARGETS)
     with TemporaryDirectory() as scratch:
         people = people_in(Path(sys.argv[1]))
-        found = [changes(model, pictures_of(person), ways, Path(scratch)) for person in people]
+        found = [changes(scorer, pictures_of(person), ways, Path(scratch)) for person in people]
     print("| Saved as | Median change | Largest | Over 0.05 | Declined |\n|---|---|---|---|---|")
     for way in ways:
         gaps = np.array([person[way] for person in found])

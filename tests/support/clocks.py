@@ -140,10 +140,9 @@ def made_up_writer(rng):
 
 
 def digilets_writers(path):
-    """That set's tablet is 16 by 10, with y upwards."""
     writers = defaultdict(lambda: defaultdict(list))
     for row in map(json.loads, path.read_text().splitlines()):
-        lines = [np.array(stroke)[:, :2] * (1, -1) for stroke in row["strokes"]]
+        lines = [np.array(stroke)[:, :2] for stroke in row["strokes"]]
         writers[row["writer"]][row["label"]].append(glyph_of(lines))
     return list(writers.values())
 
