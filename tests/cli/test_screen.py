@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pypdfium2
 import pytest
 from PIL import Image
@@ -11,13 +12,15 @@ from PIL import Image
 from mcidesk import paths
 from mcidesk.cli import display
 from mcidesk.cli.main import main
+from mcidesk.ink.ink_json import to_json
 from tests.support.bundles import TASKS, inkiness_bundle, sample_file
+from tests.support.clocks import FAULTS, Clock
 
 PERSON = [f"--{task}={sample_file(task, 'impaired')}" for task in TASKS]
 
 
 @pytest.fixture
-def mcidesk(real_encoder, monkeypatch, capfd, tmp_path):
+def mcidesk(monkeypatch, capfd, tmp_path):
     """Runs the command in a scratch folder; gives its output, and its refusal or None."""
     monkeypatch.chdir(tmp_path)
 
@@ -35,8 +38,10 @@ def rows_of(path):
         return {row["subject"]: row for row in csv.DictReader(file)}
 
 
-def test_one_person_as_json_without_torch_or_qt(real_encoder):
-    code = "import sys; sys.modules.update(torch=None, PySide6=None); import mcidesk.__main__"
+def test_one_person_as_json_without_torch_qt_the_encoder_or_a_network(monkeypatch, tmp_path):
+    monkeypatch.setenv("MCIDESK_CACHE", str(tmp_path))
+    absent = "torch=None, PySide6=None, huggingface_hub=None, safetensors=None"
+    code = f"import sys; sys.modules.update({absent}); import mcidesk.__main__"
     command = [sys.executable, "-c", code, "screen", *PERSON, "--json"]
     result = json.loads(subprocess.check_output(command))
     assert result["band"] == "elevated"
@@ -53,6 +58,23 @@ def test_one_person_as_text_and_pdf(mcidesk, tmp_path):
         assert "Elevated" in shown
         assert "not a diagnosis" in shown
     assert "--overwrite" in mcidesk("screen", *PERSON, "--pdf", "report.pdf")[1]
+
+
+def test_what_was_read_is_in_the_text_the_json_and_the_table(mcidesk, tmp_path):
+    person = shutil.copytree(paths.resource("samples", "typical"), tmp_path / "people" / "one")
+    (person / "clock.png").unlink()
+    ink = Clock(**FAULTS["10:50"][0]).ink(np.random.default_rng(0))
+    (person / "clock.json").write_text(to_json(ink))
+    assert "Shows 10:50, not 11:10" in mcidesk("screen", "--clock", person / "clock.json")[0]
+    read = json.loads(mcidesk("screen", "--clock", person / "clock.json", "--json")[0])["readings"]
+    assert (read["clock"]["clock_time"], read["clock"]["clock_hands"]) == ("10:50", 0)
+    assert [part["kind"] for part in read["clock"]["parts"]].count("numeral") == 12
+    mcidesk("screen", person.parent, "--csv", "out.csv")
+    row = rows_of(tmp_path / "out.csv")["one"]
+    cells = {"clock_contour": "1", "clock_numbers": "1", "clock_hands": "0", "clock_shulman": "3"}
+    cells |= {"cube_point": "1", "trail_point": "1", "clock_time": "10:50"}
+    assert row.items() >= (cells | {"faults": "clock_hands_at_ten"}).items()
+    assert row["band"] != "low"
 
 
 def test_a_complex_figure_alone(mcidesk):

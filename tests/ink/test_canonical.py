@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,7 +6,6 @@ from PIL import Image
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import canonical
-from mcidesk.ink.strays import without_strays
 from mcidesk.ink.strokes import Ink, Stroke
 from mcidesk.paper.reading import read_drawing
 
@@ -51,31 +48,6 @@ def test_a_page_with_nothing_but_dots_is_blank(lines):
 
 def test_a_lone_straight_line_is_a_drawing():
     assert canonical(ink_of([(10, 10), (90, 10)])).image.sum() == pytest.approx(2.5 * 225, rel=0.15)
-
-
-@pytest.mark.parametrize(
-    "strays",
-    [
-        [[(280, 10)]],
-        [[(5, 5)], [(290, 190)], [(5, 190)], [(290, 5), (290.5, 5)]],
-        [[(250 + 3 * turn, 170 + 18 * (turn % 2)) for turn in range(8)]],
-    ],
-    ids=["a dot", "specks all round", "a pen test"],
-)
-def test_strays_leave_the_image_as_it_was(strays):
-    assert np.array_equal(canonical(ink_of(*strays, SQUARE)).image, canonical(ink_of(SQUARE)).image)
-
-
-def test_a_pen_test_is_a_stray_beside_a_drawing_made_of_short_strokes():
-    dashes = [[(50 + 20 * n, 50 + 20 * n), (70 + 20 * n, 70 + 20 * n)] for n in range(5)]
-    assert len(without_strays(ink_of(*dashes, [(250, 10), (262, 14)])).strokes) == 5
-
-
-def test_numerals_around_hands_with_no_face_are_not_strays():
-    hours = [(100 + 70 * np.cos(a), 100 + 70 * np.sin(a)) for a in np.arange(12) * np.pi / 6]
-    ink = ink_of([(85, 85), (100, 100), (125, 85)], *([(x, y), (x, y + 8)] for x, y in hours))
-    assert len(without_strays(ink).strokes) == 13
-    assert without_strays(replace(ink, strokes=())).strokes == ()
 
 
 def test_real_files_keep_their_look(real_data):

@@ -17,10 +17,9 @@ from mcidesk.ink.inkml import to_inkml
 from mcidesk.ink.strokes import Ink
 from mcidesk.paper import reading
 from mcidesk.paper.reading import read_drawing, trace_page
-from mcidesk.scoring.model import load_model
+from mcidesk.scoring.scorer import Scorer
 from mcidesk.workflow.file_screening import people_in
 from tests.benchmarks.saving import changes, pictures_of
-from tests.benchmarks.steadiness import screening_bundle
 from tests.support import paper
 from tests.support.paper import WAYS, house, mismatch, saved
 
@@ -275,11 +274,11 @@ def test_a_loop_that_a_broad_pen_filled_in_is_still_a_loop():
     assert np.median(radii_px[radii_px < 20]) == pytest.approx(5.5, abs=1.5)
 
 
-def test_the_probability_survives_the_way_of_saving(real_data, real_encoder, tmp_path):
-    model = load_model(screening_bundle(), "cpu")
+def test_the_probability_survives_the_way_of_saving(real_data, tmp_path):
+    scorer = Scorer("cpu")
     ways = ("JPEG, quality 30", "Faint, grainy pencil", "Photo at a slant", "Pen 1 px thicker")
     for person in people_in(real_data / "triplets" / "images")[:3]:
-        found = changes(model, pictures_of(person), ways, tmp_path)
+        found = changes(scorer, pictures_of(person), ways, tmp_path)
         assert all(change <= 0.05 for change in found.values()), found
 
 

@@ -42,18 +42,19 @@ def test_a_processor_that_saturates_8_bit_sums_gets_fp32(real_encoder, monkeypat
             return tokens.clip(-2, 2) if self._use.int8 else tokens
 
     monkeypatch.setattr(model, "Encoder", Saturating)
-    assert model.load_model(Bundle.open(SHIPPED), "cpu").device_name == "CPU"
+    assert model.load_model(Bundle.open(SHIPPED.with_name("prompt-tuning")), "cpu").device_name == "CPU"
 
 
-def test_the_gpu_path_on_a_software_adapter(real_encoder):
+@pytest.mark.parametrize("name", ["screening", "prompt-tuning"])
+def test_the_gpu_path_on_a_software_adapter(real_encoder, name):
     driver = os.environ.get("MCIDESK_TEST_VULKAN_DRIVER")
     if not driver:
         pytest.skip("MCIDESK_TEST_VULKAN_DRIVER does not name a software Vulkan driver")
     env = os.environ | {"VK_DRIVER_FILES": driver, "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER": "1"}
     files = [f"--{task}={sample_file(task, 'impaired')}" for task in (*TASKS, "rocf")]
     command = [sys.executable, "-m", "mcidesk", "screen", *files, "--json", "--device=gpu"]
-    result = json.loads(subprocess.check_output(command, env=env))
-    on_cpu = Scorer("cpu").assess(sample_drawings("impaired")).screening
+    result = json.loads(subprocess.check_output([*command, "--model", name], env=env))
+    on_cpu = Scorer("cpu", [SHIPPED.with_name(name)]).assess(sample_drawings("impaired")).screening
     assert result["device"].startswith("GPU (WebGPU")
     assert result["rocf"]["device"].startswith("GPU (WebGPU")
     assert result["probability"] == pytest.approx(on_cpu.probability, abs=0.02)

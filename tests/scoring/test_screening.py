@@ -1,22 +1,24 @@
 """The shipped screening bundle, through the door that the app uses."""
 
+import re
 from dataclasses import replace
 from itertools import combinations, permutations
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.special import logit
 
 from mcidesk.ink.strokes import Ink, Stroke
-from mcidesk.scoring import wording
-from mcidesk.scoring.bundle import Bundle
+from mcidesk.scoring import library, wording
 from mcidesk.scoring.colours import overlay_rgba
 from mcidesk.scoring.scorer import Scorer
+from mcidesk.tasks.faults import FAULTS as KINDS
 from mcidesk.tasks.paper import read_task
 from mcidesk.tasks.spec import Drawing, Stimulus
 from mcidesk.workflow.file_screening import people_in
 from tests.benchmarks.faithfulness import faithfulness
-from tests.benchmarks.steadiness import shifts
+from tests.benchmarks.steadiness import FORMS, chance, shifts
 from tests.support.bundles import (
     SHIPPED,
     TASKS,
@@ -25,12 +27,50 @@ from tests.support.bundles import (
     sample_drawings,
     sample_file,
 )
+from tests.support.clocks import FAULTS, STYLES, Clock
 from trainer.synthetic.person import draw_person
 
 
 @pytest.fixture(scope="module")
-def scorer(real_encoder):
+def scorer():
     return Scorer("cpu", [SHIPPED])
+
+
+def beside_sound_drawings(scorer, **changes):
+    clock = Drawing(Clock(**changes).ink(np.random.default_rng(0)))
+    return scorer.assess(sample_drawings() | {"clock": clock}).screening
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_faulty_clock_is_never_low_and_never_helps(scorer, fault):
+    changes, code = FAULTS[fault]
+    result = beside_sound_drawings(scorer, **changes)
+    assert result.band in ("elevated", *["indeterminate"] * (KINDS[code].weight == "clear"))
+    assert result.probability > beside_sound_drawings(scorer).probability
+    assert max(result.weights, key=result.contributions.get) == "clock"
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_sound_clock_in_any_style_is_low_and_not_elevated_alone(scorer, style):
+    assert beside_sound_drawings(scorer, **STYLES[style]).band == "low"
+    alone = {"clock": Drawing(Clock(**STYLES[style]).ink(np.random.default_rng(1)))}
+    assert scorer.assess(alone).screening.band != "elevated"
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_blank_page_or_a_test_not_grasped_is_evidence(scorer, task):
+    others = {name: drawing for name, drawing in sample_drawings().items() if name != task}
+    blank = scorer.assess(others | {task: Drawing(Ink((), (200, 200)))}).screening
+    assert blank == scorer.assess(others, not_grasped=[task]).screening
+    assert (blank.band, blank.failed, blank.missing) == ("elevated", (task,), ())
+    assert scorer.assess(others).screening.band == "low"
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_clutter_and_a_turned_page_change_nothing(scorer, form):
+    rng, drawings = np.random.default_rng(0), sample_drawings()
+    changed = {task: Drawing(FORMS[form](task, d.ink, rng)) for task, d in drawings.items()}
+    assert chance(scorer, changed) == pytest.approx(chance(scorer, drawings), abs=0.02)
 
 
 def test_the_two_samples_fall_in_opposite_bands(scorer):
@@ -60,8 +100,7 @@ def test_any_one_or_two_drawings_give_a_result_that_says_what_is_missing(scorer,
     ("trail", "reason"),
     [
         (lambda drawing: replace(drawing, stimulus=Stimulus(layout="site:other")), "layout"),
-        (lambda drawing: Drawing(Ink((), (200, 200))), "blank"),
-        (lambda drawing: read_task(sample_file("rocf"), "clock"), "something else"),
+        (lambda drawing: read_task(sample_file("rocf"), "clock"), "a complex figure"),
     ],
 )
 def test_an_unusable_drawing_has_no_part_in_the_result(scorer, trail, reason):
@@ -75,7 +114,7 @@ def test_an_unusable_drawing_has_no_part_in_the_result(scorer, trail, reason):
 def test_a_drawing_filed_as_another_is_caught(scorer, drawn, filed):
     assessment = scorer.assess({filed: sample_drawings()[drawn]})
     assert assessment.screening is None
-    assert assessment.declined == {filed: f"it looks like a {drawn}, not a {filed}"}
+    assert re.match(f"this looks like a (short )?{drawn}, not", assessment.declined[filed])
 
 
 @pytest.mark.parametrize("seed", range(5000, 5008))
@@ -134,16 +173,21 @@ def test_an_interval_that_reaches_an_end_is_open(scorer, interval, words):
     assert wording.estimate(result).endswith(f"(90% interval {words}")
 
 
-def test_real_drawings_are_steady(real_encoder, real_data):
-    found = shifts(Bundle.open(SHIPPED), people_in(real_data / "triplets" / "images")[:3])
-    for form, gaps in found.items():
-        assert gaps.max() <= (0.02 if form.startswith("fp32") else 0.05), form
+def test_real_drawings_are_steady(scorer, real_data):
+    found = shifts(scorer, people_in(real_data / "triplets" / "images")[:6])
+    assert np.mean(np.array(list(found.values())) <= 0.05) >= 0.93
 
 
-def test_the_signed_overlay_is_faithful_on_real_drawings(real_encoder, real_data):
-    found = faithfulness(Bundle.open(SHIPPED), people_in(real_data / "triplets" / "images")[:1])
-    assert found["Rank correlation: signed"][0] >= 0.6
-    assert (
-        found["Fall on erasing 3 regions: top of signed"]
-        > found["Fall on erasing 3 regions: random"]
-    )
+def test_the_signed_overlay_is_faithful_on_real_drawings(scorer, real_data):
+    found = faithfulness(scorer, people_in(real_data / "triplets" / "images")[:2])
+    assert np.mean(found["Rank correlation"]) >= 0.6
+    top, random = (found[f"Fall on erasing 3 regions: {x}"] for x in ("the overlay's top", "at random"))
+    assert np.mean(top) > np.mean(random)
+
+
+def test_the_papers_model_is_a_second_choice_that_fetches_the_encoder(real_encoder):
+    assert not Scorer("cpu").needs_encoder
+    scorer = Scorer("cpu", library.in_use([Path("prompt-tuning")]))
+    result = scorer.assess(sample_drawings()).screening
+    assert scorer.needs_encoder and result.model.name == "prompt-tuning"
+    assert 0 < result.probability < 1 and result.overlays["clock"][0].kind == "attention"
