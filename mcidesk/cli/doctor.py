@@ -12,8 +12,9 @@ from mcidesk.errors import Refusal
 from mcidesk.records.refusals import InUse
 from mcidesk.scoring import encoder, library
 from mcidesk.scoring.bundle import Bundle, read_manifest
-from mcidesk.scoring.devices import Choice, gpus
-from mcidesk.scoring.model import load_model
+from mcidesk.scoring.devices import Choice
+from mcidesk.scoring.gpu_trial import forget_trials, trial_of
+from mcidesk.scoring.loading import load_model
 from mcidesk.workflow.door import Door
 
 
@@ -22,7 +23,7 @@ def examine(device: Choice, bundles: list[Path]) -> None:
     in_use = library.in_use(bundles)
     checks: list[tuple[str, Callable[[], str]]] = [
         ("encoder", partial(_encoder, in_use)),
-        ("GPUs", lambda: ", ".join(gpu.name for gpu in gpus()) or "none offered"),
+        ("GPUs", partial(_gpus, in_use)),
         *(("model", partial(_model, path, device)) for path in in_use),
         ("store", _store),
         ("window", _window),
@@ -45,6 +46,13 @@ def _encoder(in_use: list[Path]) -> str:
         download_encoder()
     encoder.read_weights()
     return f"{encoder.weights_file()} matches its hash"
+
+
+def _gpus(in_use: list[Path]) -> str:
+    """Never a failure, as the CPU is enough. They are tried afresh, for a driver may be new."""
+    forget_trials()
+    trial = trial_of(Bundle.open(next(p for p in in_use if read_manifest(p).kind == "screening")))
+    return "; ".join([*trial.seconds, *(f"not used: {why}" for why in trial.problems)]) or "none"
 
 
 def _model(path: Path, device: Choice) -> str:

@@ -119,6 +119,13 @@ def encoder(
     print(f"The encoder is installed at {weights_file()}")
 
 
+@app.command(hidden=True)
+def try_gpus(bundle: Path) -> None:
+    from mcidesk.scoring.gpu_trial import answer
+
+    print(answer(bundle), flush=True)
+
+
 def _check_output(path: Path, overwrite: bool) -> None:
     """Ask or refuse before the work is done, not after."""
     if path.is_dir() or not path.parent.is_dir():

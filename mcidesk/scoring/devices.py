@@ -15,6 +15,8 @@ import onnxruntime as ort
 ort.disable_telemetry_events()
 ort.set_default_logger_severity(4)  # its failures are raised too, and become one-line refusals
 
+RUNTIME_VERSION: str = ort.__version__
+
 Choice = Literal["auto", "cpu", "gpu"]
 
 _WEBGPU_PLUGIN = "onnxruntime_ep_webgpu"
@@ -60,15 +62,20 @@ CPU = Device("CPU", "CPUExecutionProvider")
 
 @cache
 def gpus() -> tuple[Device, ...]:
-    """The GPUs on offer. Being listed does not mean that one works."""
+    """The GPUs on offer. Asking may crash a bad driver, so `gpu_trial` asks first."""
     found = [
         Device(f"GPU ({name})", provider)
         for provider, (name, _) in _BUILT_IN_GPUS.items()
         if provider in ort.get_available_providers()
     ]
     if find_spec(_WEBGPU_PLUGIN):
-        plugin = import_module(_WEBGPU_PLUGIN)
-        ort.register_execution_provider_library("webgpu", plugin.get_library_path())
+        try:
+            plugin = import_module(_WEBGPU_PLUGIN)
+            ort.register_execution_provider_library("webgpu", plugin.get_library_path())
+        except Exception as error:  # as above
+            if found:
+                return tuple(found)
+            raise DeviceFailed("the WebGPU plug-in does not load") from error
         for adapter in ort.get_ep_devices():
             if adapter.ep_name == plugin.get_ep_name():
                 real = adapter.device.type == ort.OrtHardwareDeviceType.GPU

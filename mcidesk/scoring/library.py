@@ -69,7 +69,7 @@ def install(folder: Path) -> Path:
 
     Its folder is named after all that it holds, so it can never replace a different one.
     """
-    from mcidesk.scoring.model import load_model
+    from mcidesk.scoring.loading import load_model
 
     bundle = Bundle.open(folder)
     load_model(bundle, "cpu")

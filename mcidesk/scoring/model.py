@@ -1,4 +1,4 @@
-"""A bundle running on one processor, and the choice of that processor."""
+"""A bundle running on one processor."""
 
 import time
 from collections.abc import Sequence
@@ -7,9 +7,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mcidesk.errors import Refusal
 from mcidesk.scoring.bundle import Bundle
-from mcidesk.scoring.devices import CPU, Choice, Device, DeviceFailed, gpus
+from mcidesk.scoring.devices import CPU, Device, DeviceFailed
 from mcidesk.scoring.encoding import Encoder
 from mcidesk.scoring.pattern import pattern_images
 
@@ -26,8 +25,6 @@ _INT8_TOKEN_TOLERANCE = 0.15
 """Both are shares of the sampled tokens' length. Sound 8-bit arithmetic errs by under 0.1."""
 _DRAWINGS_REMEMBERED = 12
 _PATTERN_READING = np.array([1, 0, 0, 10], np.float32)
-_QUICK_S = 0.05
-"""A model that the CPU runs this quickly has nothing to gain by a GPU, which is slow to start."""
 
 
 class Model:
@@ -111,32 +108,3 @@ class Model:
             return bool(np.linalg.norm(gaps) <= share * np.linalg.norm(known))
         share = _INT8_TOLERANCE if self._int8 else _TOLERANCE
         return bool(gaps.max() <= share * max(1, *np.abs(known)))
-
-
-def load_model(bundle: Bundle, choice: Choice = "auto") -> Model:
-    """The bundle on the fastest allowed processor that passes its known-answer check."""
-    failures: list[str] = []
-
-    seconds: dict[Model, float] = {}
-
-    def passes(device: Device, int8: bool = False) -> bool:
-        try:
-            model = Model(bundle, device, int8=int8)
-            seconds[model] = model.check()
-        except DeviceFailed as failure:
-            failures.append(str(failure))
-            return False
-        return True
-
-    use = bundle.manifest.encoder
-    if choice != "gpu" and not (use and use.int8 and passes(CPU, int8=True)):
-        passes(CPU)
-    if choice != "cpu" and min(seconds.values(), default=np.inf) > _QUICK_S:
-        for gpu in gpus():
-            passes(gpu)
-    if seconds:
-        return min(seconds, key=Model.check) if len(seconds) > 1 else next(iter(seconds))
-    if choice == "gpu":
-        cause = "; ".join(failures) or "none was found (see docs/speed.md for the GPU packages)"
-        raise Refusal(f"no GPU can run the model: {cause}")
-    raise Refusal(f"{bundle.path}: the bundle is damaged ({failures[0]})")

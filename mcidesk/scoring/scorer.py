@@ -12,8 +12,9 @@ from mcidesk.scoring import library
 from mcidesk.scoring.bundle import Bundle, read_manifest
 from mcidesk.scoring.devices import Choice
 from mcidesk.scoring.evidence import Shown
+from mcidesk.scoring.loading import load_model
 from mcidesk.scoring.manifest import Manifest
-from mcidesk.scoring.model import Model, load_model
+from mcidesk.scoring.model import Model
 from mcidesk.scoring.overlays import overlays_of
 from mcidesk.scoring.readers import NOT_GRASPED, Readers, ReadPage
 from mcidesk.scoring.results import Assessment, Finding, RocfScore

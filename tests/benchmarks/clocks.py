@@ -57,7 +57,8 @@ def _in_turn(hour, ring, written):
         return False
     here, there = ring.index(hour), written.index(hour)
     return any(
-        ring[(here + step) % len(ring)] == written[(there + step) % len(written)] for step in (-1, 1)
+        ring[(here + step) % len(ring)] == written[(there + step) % len(written)]
+        for step in (-1, 1)
     )
 
 
@@ -141,7 +142,9 @@ def main():
     for clock in FAULTY:
         if (clock in KEPT_BACK) == options.kept_back:
             try:
-                result = outcome(scorer, faulty_ink(options.data / "clocks-faulty", clock), partners)
+                result = outcome(
+                    scorer, faulty_ink(options.data / "clocks-faulty", clock), partners
+                )
             except Refusal:
                 result = "declined", []
             found.setdefault(clock.verdict, []).append(result)

@@ -6,7 +6,7 @@ import pytest
 from mcidesk.errors import Refusal
 from mcidesk.scoring import library
 from mcidesk.scoring.bundle import Bundle
-from mcidesk.scoring.model import load_model
+from mcidesk.scoring.loading import load_model
 from tests.support.bundles import SHIPPED, inkiness_bundle
 
 

@@ -10,7 +10,8 @@ from mcidesk.ink.strokes import Ink, Stroke
 from mcidesk.paper.reading import read_drawing
 from mcidesk.paths import resource
 from mcidesk.scoring.bundle import Bundle
-from mcidesk.scoring.model import Model, load_model
+from mcidesk.scoring.loading import load_model
+from mcidesk.scoring.model import Model
 from mcidesk.scoring.rocf import POINTS, score_rocf, suggested_points, turned
 from mcidesk.scoring.rocf_outlines import LANDMARKS, REFERENCE, outlines
 from tests.support.visits import make_drawing

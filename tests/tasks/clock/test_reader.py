@@ -16,7 +16,9 @@ from tests.benchmarks.clocks import numerals_in, on_real_clocks
 from tests.support.clocks import FAULTS, HOURS, STYLES, Clock
 from tests.support.clutter import scanned
 
-by_pen_and_paper = pytest.mark.parametrize("saved", [lambda ink: ink, scanned], ids=["pen", "paper"])
+by_pen_and_paper = pytest.mark.parametrize(
+    "saved", [lambda ink: ink, scanned], ids=["pen", "paper"]
+)
 
 
 @pytest.fixture(scope="module")

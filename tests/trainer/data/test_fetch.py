@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from mcidesk.errors import Refusal
 from mcidesk.scoring.bundle import Bundle
-from mcidesk.scoring.model import load_model
+from mcidesk.scoring.loading import load_model
 from tests.support.handwriting import publish_handwriting
 from tests.support.training import easy_dataset, save_ink, toy_recipe, write_triplets
 from trainer import cli
