@@ -12,7 +12,7 @@ from mcidesk.ink.strokes import Floats, turning
 from mcidesk.tasks.clock.parts import Owner, Script
 from trainer.readers.clock.lettering import Lettering, some_time, some_words
 from trainer.readers.clock.numbering import Numbering, plan_numbering
-from trainer.readers.clock.pointers import draw_hand, draw_hub, scribble, wavering
+from trainer.readers.clock.pointers import draw_hand, draw_hub, scribble, strike, wavering
 from trainer.readers.handwriting import Handwriting
 from trainer.synthetic.hand import direction
 
@@ -119,10 +119,10 @@ def _draw_ticks(clock: Composed, rng: Generator, radii: Floats, numbering: Numbe
 def _draw_numerals(
     clock: Composed, rng: Generator, radii: Floats, plan: Numbering, lettering: Lettering
 ) -> None:
-    height = np.clip(rng.lognormal(np.log(0.21), 0.33), 0.085, 0.4)
+    height = np.clip(rng.lognormal(np.log(0.21), 0.38), 0.08, 0.45)
     height *= {"arabic": 1, "roman": 0.8, "thai": 0.85}[lettering.script]
     height = max(height, 0.13) if lettering.script == "thai" else height
-    margin = rng.uniform(0, 0.15) if rng.random() < 0.9 else rng.uniform(0.15, 0.35)
+    margin = rng.uniform(-0.04, 0.16) if rng.random() < 0.9 else rng.uniform(0.15, 0.35)
     with_the_rim = rng.choice([0, 1, rng.uniform(0.1, 0.5)], p=[0.85, 0.09, 0.06])
     right_way_up = with_the_rim == 1 and rng.random() < 0.3
     rough = _at(radii, plan.angles_deg, plan.inward + margin + height / 2)
@@ -178,28 +178,33 @@ def _some_hours(rng: Generator, sound: bool) -> tuple[float, ...]:
         return (11, 2)
     if kind < 0.65:
         return [(11, 10), (10, 11), (2, 11), (11, 11.2), (11, 12), (10, 2)][rng.integers(6)]
+    if kind > 0.975:
+        return tuple(rng.permutation(12)[: rng.integers(5, 13)] + 1.0)
     return tuple(rng.uniform(0, 12, rng.choice(6, p=[0.3, 0.18, 0.32, 0.13, 0.05, 0.02])))
 
 
 def _draw_hands(clock: Composed, rng: Generator, hours: tuple[float, ...]) -> None:
-    hub = rng.normal(0, 0.06 if rng.random() < 0.9 else 0.2, 2)
+    hub = rng.normal(0, 0.06 if rng.random() < 0.85 else 0.2, 2)
     hub_radius = rng.uniform(0.01, 0.09) * (rng.random() < (0.55 if hours else 0.3))
     if hub_radius:
         clock.add("hand" if hours else "other", draw_hub(rng, hub, hub_radius))
     style = rng.integers(2**31)
     places = {value: (points.min(0) + points.max(0)) / 2 for value, points in clock.numerals}
-    longest = rng.uniform(0.55, 1.0)
+    longest = rng.uniform(0.5, 1.0) if rng.random() < 0.85 else rng.uniform(1.0, 1.25)
     shares = np.sort(np.r_[rng.uniform(0.38, 0.95, len(hours)), 1][1:]) if hours else ()
     for hour, share in zip(hours, shares, strict=True):
         aim = places.get(hour, 0.8 * direction(30 * hour)) - hub  # type: ignore[call-overload]
         if np.hypot(*aim) < 0.4:
             aim = 0.7 * direction(30 * hour)
-        tip = hub + aim @ turning(rng.normal(0, 3)) * max(0.27, longest * share)
+        tip = hub + aim @ turning(rng.normal(0, 3)) * max(0.24, longest * share)
         heading = (tip - hub) / np.linalg.norm(tip - hub)
         start = rng.choice([hub_radius, 0, -0.12, 0.12], p=[0.5, 0.38, 0.06, 0.06])
         root = hub + heading * min(start, np.linalg.norm(tip - hub) / 3)
         clock.add("hand", draw_hand(rng, rng.normal(root, 0.012), tip, style))
         clock.hands.append(np.array([hub, tip]))
+    if hours and rng.random() < 0.04:  # a wrong hand, struck out
+        way = rng.uniform(0.35, 0.7) * direction(rng.uniform(0, 360))
+        clock.add("other", [*draw_hand(rng, hub, hub + way, style), *strike(rng, hub, hub + way)])
 
 
 def _draw_extras(clock: Composed, rng: Generator, radii: Floats, lettering: Lettering) -> None:
@@ -209,11 +214,28 @@ def _draw_extras(clock: Composed, rng: Generator, radii: Floats, lettering: Lett
         for angle_deg in rng.normal(np.arange(count) * 180 / count, 4):
             ends = _at(radii, rng.normal((angle_deg, angle_deg + 180), 3), rng.uniform(0, 0.2))
             clock.add("spoke", [wavering(rng, *ends)])
-    if rng.random() < 0.03:  # a line from one numeral to another, in place of a hand
+    if rng.random() < 0.06:  # a line from one numeral to another, in place of a hand
         first = rng.choice([330, rng.uniform(0, 360)])
         ends = _at(radii, np.array([first, first + rng.choice([90, -40, 120])]), 0.3)
-        clock.add("hand", draw_hand(rng, ends[0], ends[1], rng.integers(2**31)))
-        clock.hands.append(ends)
+        if clock.hands and rng.random() < 0.6:
+            ends[0] = clock.hands[0][1]
+        if np.linalg.norm(ends[1] - ends[0]) > 0.3:
+            clock.add("hand", draw_hand(rng, ends[0], ends[1], rng.integers(2**31)))
+            clock.hands.append(ends)
+    if rng.random() < 0.04:  # a ring or a spiral within the face
+        along = np.linspace(0, rng.choice([1.03, rng.uniform(1.5, 3)], p=[0.7, 0.3]), 90)
+        inward = rng.uniform(0.25, 0.8) + 0.15 * along * (along[-1] > 1.1)
+        ring = _at(radii, 360 * along + rng.uniform(0, 360), inward.clip(max=0.9))
+        clock.add("other", [ring + rng.normal(0, 0.04, 2)])
+    if len(clock.numerals) < 5 and rng.random() < 0.25:  # marks that are no numerals
+        letters = rng.random() < 0.4
+        for at in _at(radii, np.sort(rng.uniform(0, 360, rng.integers(3, 16))), 0.2):
+            size = rng.uniform(0.05, 0.12)
+            if letters:
+                glyph = lettering.text(rng, rng.choice(list("ACEFHKMNRWaehkmnw")))
+                clock.add("words", [2 * size * line + at for line in glyph])
+            else:
+                clock.add("other", [scribble(rng, at, size)])
     if rng.random() < (0.03 if clock.hands else 0.3):
         inside = rng.normal((0, 0.3 if clock.hands else 0), 0.12)
         beside = rng.uniform(1.25, 1.5) * direction(rng.normal(180, 40))

@@ -19,7 +19,7 @@ from trainer.readers.clock.composing import Composed
 FRAME = Frame(size_px=(224, 224), box_px=(5, 5, 218, 218), line_px=1.5)
 _SIDE_PX = FRAME.size_px[0]
 _CELL_PX = 4
-_MOST_NUMERALS, _MOST_HANDS = 40, 6
+_MOST_NUMERALS, _MOST_HANDS = 40, 13
 _NO_INK = 255
 _TURNED_SHARE = 0.12
 _TRACED_SHARE = 0.6

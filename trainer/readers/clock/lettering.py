@@ -35,7 +35,8 @@ class Lettering:
     """Between the characters of a numeral, as a share of their height."""
     mess: float
     """0 for print, and about 1 for an older hand."""
-    plain_ones: bool
+    one_flag: float | None
+    """The length of the upstroke on a 1, as a share of its height; None for the writer's own."""
     barred: bool
     """Whether Roman numerals have a line above and below."""
 
@@ -54,11 +55,11 @@ class Lettering:
         return cls(
             script=script,
             writer=writers[rng.integers(len(writers))],
-            width=rng.lognormal(-0.12 * (not printed), 0.18),
+            width=rng.lognormal(-0.1 * (not printed), 0.22),
             slant=rng.normal(0.04, 0.05 if printed else 0.14),
             gap=rng.uniform(0.06, 0.36),
             mess=0.1 if printed else rng.uniform(0.3, 1.5),
-            plain_ones=script == "arabic" and not printed and rng.random() < 0.45,
+            one_flag=None if script != "arabic" or printed else _some_flag(rng),
             barred=rng.random() < 0.35,
         )
 
@@ -83,7 +84,12 @@ class Lettering:
         if character in ":. ":
             heights = {":": (-0.2, 0.25), ".": (0.45,), " ": ()}[character]
             return [rng.normal((0, y), 0.03, (3, 2)) for y in heights]
-        if character in "/-" or (character == "1" and self.plain_ones):
+        if character == "9" and self.script == "arabic" and rng.random() < 0.15:
+            return [-line for line in self._character(rng, "6")]  # its tail curls under
+        if character == "1" and self.one_flag:
+            start = (-rng.uniform(0.3, 0.65) * self.one_flag, rng.normal(self.one_flag - 0.5, 0.08))
+            return [rng.normal([start, (0, -0.5), (0, 0), (0, 0.5)], 0.03)]
+        if character in "/-" or (character == "1" and self.one_flag is not None):
             x, y = {"/": (-0.25, 0.6), "-": (0.25, 0), "1": (0, 0.5)}[character]
             return [rng.normal([(-x, -y), (0, 0), (x, y)], 0.03)]
         if character in self.writer:
@@ -126,6 +132,10 @@ def some_time(rng: Generator) -> str:
     if rng.random() < 0.15:
         return f"{minutes} {rng.choice(['past', 'after', 'to'])} {hour}"
     return f"{hour}{rng.choice([':', ':', ':', '.'])}{minutes:02}"
+
+
+def _some_flag(rng: Generator) -> float | None:
+    return [None, 0.0, rng.uniform(0.3, 0.95)][rng.choice(3, p=[0.42, 0.4, 0.18])]
 
 
 def _made_up(rng: Generator) -> Writer:

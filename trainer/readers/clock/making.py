@@ -18,11 +18,11 @@ from trainer.readers.handwriting import read_handwriting
 from trainer.readers.job import Job
 
 _SCHEDULE = Schedule(
-    epochs=20,
+    epochs=140,
     batch_size=12,
     learning_rate=3e-3,
     weight_decay=0.05,
-    warmup_epochs=1,
+    warmup_epochs=2,
     decay="cosine",
 )
 _STEPS = 120

@@ -23,6 +23,15 @@ def scribble(rng: Generator, centre: Floats, size: float) -> Floats:
     return centre + size * rng.normal(across @ rng.normal(0, 0.7, (2, 2)), 0.3)
 
 
+def strike(rng: Generator, start: Floats, end: Floats) -> list[Floats]:
+    """A zigzag along a line, or short strokes across it."""
+    count = 2 * rng.integers(3, 8)
+    aside = (end - start)[::-1] * (1, -1) * rng.uniform(0.08, 0.2)
+    along = start + np.linspace(0.25, 1, count)[:, None] * (end - start)
+    zigzag = rng.normal(along + (-1) ** np.arange(count)[:, None] * aside, 0.015)
+    return [zigzag] if rng.random() < 0.6 else list(zigzag.reshape(-1, 2, 2))
+
+
 def draw_hub(rng: Generator, centre: Floats, radius: float) -> list[Floats]:
     along = np.linspace(0, 1, 40)
     filled = rng.random() < 0.45
@@ -37,11 +46,11 @@ def draw_hand(rng: Generator, root: Floats, tip: Floats, style: np.integer) -> l
     length = float(np.linalg.norm(tip - root))
     ahead = (tip - root) / length
     aside = np.array([-ahead[1], ahead[0]])
-    size = min(0.6 * length, habit.uniform(0.07, 0.22) * rng.lognormal(0, 0.15))
+    size = min(0.6 * length, habit.uniform(0.06, 0.23) * rng.lognormal(0, 0.15))
     spread = habit.uniform(0.3, 0.85) * size
     end = tip - ahead * size * (rng.uniform(0.3, 1) if head != "none" and rng.random() < 0.2 else 0)
     girth = aside * habit.uniform(0.015, 0.045)
-    lines = [wavering(rng, root, end)]
+    lines = [wavering(rng, root, end, habit.choice([0.025, 0.06], p=[0.8, 0.2]))]
     if shaft == "retraced":
         again = rng.normal((root, end), 0.015, (rng.integers(1, 4), 2, 2))
         lines += [wavering(rng, *ends) for ends in again]
@@ -54,7 +63,7 @@ def draw_hand(rng: Generator, root: Floats, tip: Floats, style: np.integer) -> l
         lines = [
             wavering(rng, root + s * girth, end + s * girth) for s in np.linspace(-0.7, 0.7, 4)
         ]
-    left, right = rng.normal(tip - ahead * size + np.outer((1, -1), aside * spread), 0.15 * size)
+    left, right = rng.normal(tip - ahead * size + np.outer((1, -1), aside * spread), 0.16 * size)
     if head == "ring":
         lines += draw_hub(rng, tip - ahead * size / 3, size / 3)
     elif head == "filled":
