@@ -38,7 +38,11 @@ def written_numerals(candidates: Sequence[Numeral], dial: Dial) -> tuple[list[Wr
     plain[(log_odds[order] > 0)] = as_value.argmin(axis=1)[log_odds[order] > 0]
     values, overruled = plain, 0.0
     if plain[plain >= 0].tolist() != list(HOURS):
-        aligned, in_order = _aligned(as_nothing, as_value)
+        backwards = np.roll(np.arange(len(order))[::-1], -1)
+        aligned, in_order, cost = _aligned(as_nothing, as_value)
+        other_way, in_other_order, other_cost = _aligned(as_nothing[backwards], as_value[backwards])
+        if other_cost + _SURPRISE < cost:
+            aligned, in_order = other_way[np.argsort(backwards)], in_other_order
         if in_order >= _LEAST_IN_ORDER:
             costs = np.column_stack([as_value, as_nothing])
             rows = np.arange(len(costs))
@@ -47,8 +51,11 @@ def written_numerals(candidates: Sequence[Numeral], dial: Dial) -> tuple[list[Wr
     return written, overruled < _DOUBTFUL
 
 
-def _aligned(as_nothing: np.ndarray, as_value: np.ndarray) -> tuple[np.ndarray, int]:
-    """The cheapest edit of 1 to 12 that explains the candidates; -1 for one that is nothing."""
+def _aligned(as_nothing: np.ndarray, as_value: np.ndarray) -> tuple[np.ndarray, int, float]:
+    """The cheapest edit of 1 to 12 that explains the candidates; -1 for one that is nothing.
+
+    Also how many of them fall in order, and the cost.
+    """
     as_stranger = as_value.min(axis=1) + _SURPRISE
     aside = np.minimum(as_nothing, as_stranger)
     passed = _SURPRISE * np.arange(13)
@@ -68,4 +75,4 @@ def _aligned(as_nothing: np.ndarray, as_value: np.ndarray) -> tuple[np.ndarray, 
             index -= 1
         else:
             hour -= 1
-    return values, in_order
+    return values, in_order, costs[-1][-1]

@@ -28,6 +28,7 @@ _FAMILIES: dict[str, _Rows] = {
         "out_of_order": ("clear", "Numerals out of order", "Out of order: {values}"),
         "jumbled": ("gross", "Numerals jumbled", "The numerals are jumbled"),
         "words": ("slight", "Words on the face", ""),
+        "disorganised": ("gross", "Both numerals and time wrong", ""),
         "not_a_clock": ("gross", "Not recognisable as a clock", ""),
     },
     "spatial": {
@@ -44,7 +45,8 @@ _FAMILIES: dict[str, _Rows] = {
     "perseveration": {
         "past_twelve": ("gross", "Numerals past 12", "Numerals run to {last}"),
         "repeated": ("clear", "Numerals repeated", "Written more than once: {values}"),
-        "extra_hands": ("clear", "More than two hands", "{count} hands"),
+        "extra_hands": ("clear", "Three hands", ""),
+        "many_hands": ("gross", "Four or more hands", "{count} hands"),
     },
     "graphic": {
         "face_open": ("note", "Face left open", "The face has a gap of {degrees}°"),

@@ -22,7 +22,7 @@ _BELIEVED = (0.22, 0.17, 0.4)
 _DOUBTFUL = 0.08
 _SHORTEST = 0.12
 _SAME_WAY_DEG = 14
-_SHORTER, _LONGER = 0.97, 1.15
+_SHORTER, _LONGER = 0.95, 1.15
 """The hour hand's length over the minute hand's. Between these they are alike."""
 _FURTHEST_ROOT = 0.5
 _WIDEST_SPAN_DEG = 75
@@ -46,7 +46,7 @@ def judge_hands(
         absent = [h for h in (_HOUR, _MINUTE) if all(abs(_past(aim, h)) > 1 for aim in aims)]
         wanted = [_wanted(hour, written, dial) for hour in absent]
         if len(hands) > 2:
-            verdict.fault("extra_hands", faulted, count=len(hands))
+            verdict.fault("many_hands" if hands[3:] else "extra_hands", faulted, count=len(hands))
         else:
             verdict.fault("one_hand" if hands else "no_hands", wanted)
         return verdict, None
@@ -72,6 +72,7 @@ def judge_hands(
         verdict.fault("hands_alike", faulted)
     if np.abs(dial([hand.root for hand in hands])).max() > _FURTHEST_ROOT:
         verdict.fault("hands_apart", faulted)
+    verdict.sure |= bool(verdict.faults)  # a hand more or fewer would lose the point too
     for index, name, fine in zip((hour, minute), ("hour", "minute"), right, strict=True):
         verdict.found("hand", lines[index], name, "found" if fine else None)
     verdict.measures += [

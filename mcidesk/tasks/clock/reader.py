@@ -11,6 +11,7 @@ from mcidesk.tasks.clock.face import judge_face, judge_the_rest
 from mcidesk.tasks.clock.faults import CLOCK_FAULTS
 from mcidesk.tasks.clock.hands import judge_hands
 from mcidesk.tasks.clock.numerals import judge_numerals, tilt_deg
+from mcidesk.tasks.clock.shafts import on_ink
 from mcidesk.tasks.clock.sighting import sight_clock
 from mcidesk.tasks.clock.verdict import Verdict
 from mcidesk.tasks.reading import Network, Reading, Weight
@@ -26,8 +27,14 @@ def read_clock(ink: Ink, network: Network) -> Reading:
     rest = judge_the_rest(sighting, dial)
     numerals = judge_numerals(written, dial, sum(part.kind == "tick" for part in rest.parts))
     numerals.sure = legible
-    hands, time_shown = judge_hands(sighting.hands, written, dial)
+    hands, time_shown = judge_hands(on_ink(sighting.hands, sighting, dial.radius_mm), written, dial)
     verdicts = (face, numerals, hands, rest)
+    if (
+        "gross" not in _weights(numerals)
+        and "clear" in _weights(numerals)
+        and _timeless(hands, rest)
+    ):
+        rest.fault("disorganised")
     suggested = _suggested(*verdicts)
     if len(written) < 2 and numerals.has("no_numerals", "few_numerals") and hands.has("no_hands"):
         numerals.faults, hands.faults = [], []
@@ -54,7 +61,7 @@ def _suggested(face: Verdict, numerals: Verdict, hands: Verdict, rest: Verdict) 
         points["numbers"] = float(all(fault.code == "clock_uneven" for fault in numerals.faults))
     if hands.sure:
         points["hands"] = float(not hands.faults)
-    timeless = "clear" in _weights(hands) + _weights(rest)
+    timeless = _timeless(hands, rest)
     if "gross" in layout:
         hopeless = layout.count("gross") > 1 or numerals.has("no_numerals", "few_numerals")
         points["shulman"] = 1 if hopeless and timeless else 2
@@ -64,6 +71,10 @@ def _suggested(face: Verdict, numerals: Verdict, hands: Verdict, rest: Verdict) 
         flawed = any("slight" in _weights(verdict) for verdict in (face, numerals, hands, rest))
         points["shulman"] = 3 if timeless else 4 if flawed else 5
     return points
+
+
+def _timeless(hands: Verdict, rest: Verdict) -> bool:
+    return bool({"clear", "gross"} & {*_weights(hands), *_weights(rest)})
 
 
 def _weights(verdict: Verdict) -> list[Weight]:

@@ -27,6 +27,8 @@ _MOST_PEAKS = 48
 _BEADS_ACROSS = 110
 _SAME_ROOT = 0.11
 """A share of the image's side."""
+_SAME_NUMERAL = 0.6
+"""A share of its width and height."""
 _UPRIGHT_DEG = 12
 _TILT_DEG = 40
 _CLEARER = 1.5
@@ -84,6 +86,8 @@ def _look(
 
     heat = dict(zip(PLACES, outputs["places"], strict=True))
     at, beliefs = _peaks(heat["numeral"])
+    alone = _apart(at, _details(outputs["details"], at)["size"] / SIZE_UNITS)
+    at, beliefs = at[alone], beliefs[alone]
     said = _details(outputs["details"], at)
     values = _softmax(said["tens"])[:, :, None] * _softmax(said["units"])[:, None]
     outlines = on_page(at[:, None] + _CORNERS * (said["size"][:, None] / SIZE_UNITS + 0.02))
@@ -113,6 +117,12 @@ def _peaks(heat: Floats) -> tuple[Floats, Floats]:
     weights = heat[around[..., 0], around[..., 1]][..., None] ** 2
     middles = (weights * around).sum(axis=1) / weights.sum(axis=1)
     return (middles[:, ::-1] + 0.5) / len(heat), heights[order]
+
+
+def _apart(at: Floats, sizes: Floats) -> np.ndarray:
+    """Whether each peak lies clear of all higher ones: a large numeral can have two."""
+    within = (np.abs(at[:, None] - at) < _SAME_NUMERAL * np.maximum(sizes[:, None], sizes)).all(2)
+    return ~np.tril(within, -1).any(axis=1)
 
 
 def _details(maps: Floats, at: Floats) -> dict[str, Floats]:
