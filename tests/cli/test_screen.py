@@ -64,7 +64,7 @@ def test_what_was_read_is_in_the_text_the_json_and_the_table(mcidesk, tmp_path):
     person = shutil.copytree(paths.resource("samples", "typical"), tmp_path / "people" / "one")
     (person / "clock.png").unlink()
     ink = Clock(**FAULTS["10:50"][0]).ink(np.random.default_rng(0))
-    (person / "clock.json").write_text(to_json(ink))
+    (person / "clock.json").write_bytes(to_json(ink))
     assert "Shows 10:50, not 11:10" in mcidesk("screen", "--clock", person / "clock.json")[0]
     read = json.loads(mcidesk("screen", "--clock", person / "clock.json", "--json")[0])["readings"]
     assert (read["clock"]["clock_time"], read["clock"]["clock_hands"]) == ("10:50", 0)
