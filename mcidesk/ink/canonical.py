@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from mcidesk.errors import Refusal
 from mcidesk.frozen import Frozen
-from mcidesk.ink.strokes import Box, Floats, Ink
+from mcidesk.ink.strokes import Box, Floats, Ink, split_like
 
-_SUPERSAMPLE = 4
+_HALVINGS = 2
+_SUPERSAMPLE = 2**_HALVINGS
 _SUBPIXEL_BITS = 4
 _THINNEST_SIDE = 0.05
 """A lone straight line is not stretched sideways beyond this share of its length."""
@@ -66,7 +67,7 @@ def canonical(ink: Ink, frame: Frame = CANONICAL) -> Canonical:
     if frame.keep_aspect:
         scale = np.full(2, scale.min())
     shift = (near + far) / 2 - scale * (low + high) / 2
-    lines = tuple(stroke.xy_mm * scale + shift for stroke in ink.strokes)
+    lines = tuple(split_like(ink.points_mm * scale + shift, [s.xy_mm for s in ink.strokes]))
     left, top = (-0.5 - shift) / scale
     right, bottom = (np.array(frame.size_px) - 0.5 - shift) / scale
     box_mm = (float(left), float(top), float(right), float(bottom))
@@ -79,12 +80,13 @@ def draw_lines(
     """Anti-aliased ink (1) on paper (0). Whole coordinates are the centres of pixels."""
     width, height = size_px
     page = np.zeros((height * _SUPERSAMPLE, width * _SUPERSAMPLE), np.uint8)
-    fixed = [
-        np.rint(((line + 0.5) * _SUPERSAMPLE - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32)
-        for line in lines_px
-    ]
+    points = np.concatenate([np.empty((0, 2)), *lines_px])
+    points = np.rint(((points + 0.5) * _SUPERSAMPLE - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32)
+    fixed = split_like(points, lines_px)
     # OpenCV draws nothing for a single point, and paints lines one pixel wider than asked.
     fixed = [np.repeat(line, 2, axis=0) if len(line) == 1 else line for line in fixed]
     thickness = max(1, round(line_px * _SUPERSAMPLE) - 1)
     cv2.polylines(page, fixed, False, 255, thickness, cv2.LINE_8, _SUBPIXEL_BITS)
-    return cv2.resize(page, size_px, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
+    for _ in range(_HALVINGS):  # OpenCV halves several times faster than it quarters
+        page = cv2.resize(page, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return page.astype(np.float32) / 255

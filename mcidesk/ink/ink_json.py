@@ -1,6 +1,7 @@
 """Ink to and from our own JSON, which keeps every number exactly."""
 
 import json
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -100,7 +101,7 @@ def _document(ink: Ink) -> _Document:
         for stroke in ink.strokes
     ]
     try:
-        return _Document.model_validate(vars(ink) | {"strokes": strokes})
+        return _Document.model_validate(vars(replace(ink, strokes=())) | {"strokes": strokes})
     except ValidationError as error:
         raise _refusal(error) from error
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Literal
 
 import numpy as np
@@ -74,9 +76,11 @@ class Ink:
     calibrated: bool = False
     """Whether the millimetres were checked against a ruler, or are only nominal."""
 
-    @property
+    @cached_property
     def points_mm(self) -> Floats:
-        return np.concatenate([np.empty((0, 2)), *(stroke.xy_mm for stroke in self.strokes)])
+        points = np.concatenate([np.empty((0, 2)), *(stroke.xy_mm for stroke in self.strokes)])
+        points.flags.writeable = False
+        return points
 
     @property
     def box_mm(self) -> Box:
@@ -91,8 +95,17 @@ class Ink:
         """Clockwise about the page's top left corner."""
         if not degrees:
             return self
-        turn = turning(degrees)
-        return replace(self, strokes=tuple(replace(s, xy_mm=s.xy_mm @ turn) for s in self.strokes))
+        lines = split_like(self.points_mm @ turning(degrees), [s.xy_mm for s in self.strokes])
+        strokes = (
+            Stroke(line, s.t_ms, s.event_ms, s.pressure, s.tilt_deg)
+            for line, s in zip(lines, self.strokes, strict=True)
+        )
+        return replace(self, strokes=tuple(strokes))
+
+
+def split_like(points: NDArray, lines: Sequence[Floats]) -> list[NDArray]:
+    """Undoes the joining of lines, whose points are far quicker to work on all at once."""
+    return [points[a:b] for a, b in pairwise(accumulate(map(len, lines), initial=0))]
 
 
 def turning(degrees: float) -> Floats:

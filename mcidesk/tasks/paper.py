@@ -1,14 +1,14 @@
 """Drawings that come from files, where a trail may still have its printed targets on it."""
 
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise, product
+from itertools import product
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mcidesk.ink.strokes import Floats, Ink, Stroke
+from mcidesk.ink.strokes import Floats, Ink, Stroke, split_like
 from mcidesk.paper.lighting import square
 from mcidesk.paper.pictures import Pixels
 from mcidesk.paper.reading import read_drawing
@@ -57,11 +57,9 @@ def printed_targets(ink: Ink) -> Rings | None:
     size_mm = np.ptp(np.quantile(ink.points_mm, (0.01, 0.99), axis=0), axis=0).max()
     size_mm = max(size_mm, (high - low).max() / 3)
     points = ink.points_mm - low
-    ends = list(pairwise(accumulate((len(s.xy_mm) for s in ink.strokes), initial=0)))
 
     def lines_px(scale: Floats | float) -> list[NDArray[np.int32]]:
-        scaled = np.rint(points * scale).astype(np.int32)
-        return [scaled[start:stop] for start, stop in ends]
+        return split_like(np.rint(points * scale).astype(np.int32), [s.xy_mm for s in ink.strokes])
 
     if _loops(lines_px(_SKETCH_PX / size_mm)) < _FEWEST_TARGETS:
         return None

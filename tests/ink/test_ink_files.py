@@ -1,6 +1,7 @@
 """InkML and our JSON keep every number, and read what other programs write."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -40,7 +41,7 @@ inks = st.builds(
 @given(ink=inks)
 def test_nothing_is_lost_on_the_way_out_and_in(write, read, ink):
     again = read(write(ink))
-    assert vars(again) | {"strokes": ()} == vars(ink) | {"strokes": ()}
+    assert vars(replace(again, strokes=())) == vars(replace(ink, strokes=()))
     np.testing.assert_equal([vars(s) for s in again.strokes], [vars(s) for s in ink.strokes])
 
 
