@@ -1,5 +1,6 @@
 """Whole windows, with someone at the desk."""
 
+import shutil
 import sys
 
 import pytest
@@ -8,6 +9,7 @@ from PySide6.QtCore import QEvent, QSettings
 from mcidesk import paths
 from mcidesk.records import keys
 from mcidesk.records.store import Store
+from mcidesk.scoring.library import shipped_readers
 from mcidesk.ui import faults, theme
 from mcidesk.ui.window import Window
 from mcidesk.workflow.door import Door
@@ -45,12 +47,14 @@ def open_window(qapp, qtbot, tmp_path, monkeypatch):
 def small_bundles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bundles")
     write_small_bundle(folder / "screening", 0.7, "first")
+    for reader in shipped_readers():
+        shutil.copytree(reader, folder / reader.name)
     return folder
 
 
 @pytest.fixture
 def quick_models(small_bundles, monkeypatch):
-    """In place of the shipped bundles, one that always says 70%."""
+    """Beside the shipped readers, a screening model that always says 70%."""
     shipped = paths.resource
     monkeypatch.setattr(
         paths,
