@@ -73,11 +73,11 @@ def install(folder: Path) -> Path:
 
     bundle = Bundle.open(folder)
     load_model(bundle, "cpu")
-    for other in installed():
-        if other.manifest == bundle.manifest and not other.shipped:
-            save_bundle(bundle, other.path)
-            return other.path
     name = hashlib.sha256(bundle.manifest.model_dump_json().encode()).hexdigest()[:16]
+    for other in _folders(_site_folder()):
+        with suppress(Refusal):  # installing is how a damaged one is mended
+            if read_manifest(other) == bundle.manifest:
+                name = other.name
     save_bundle(bundle, _site_folder() / name)
     return _site_folder() / name
 
