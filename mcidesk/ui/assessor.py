@@ -42,7 +42,7 @@ class Assessor(QObject):
         self._scorer: Scorer | None = None
         self._loading = background.Latest(self)
         self._in_hand: set[tuple[int, ...]] = set()
-        self._download_tried = False
+        self._download_tried = self._download_under_way = False
         self._waiting: list[tuple[Callable[[Scorer], object], Callable[[], object]]] = []
 
     @property
@@ -68,20 +68,24 @@ class Assessor(QObject):
         self._enter("loading")
         self._loading.run(load, lambda loaded: self._loaded(*loaded), self._refused)
 
-    def download(self) -> None:
+    def models_chosen(self) -> None:
+        """`reload`, with a new try at the encoder if one of them needs it."""
+        self._download_tried = False
+        self.reload()
+
+    def _download(self) -> None:
         progress = background.relay(self, self._progress)
-        ended = background.relay(self, self.reload)
-        refused = background.relay(self, self._refused)
+        ended = background.relay(self, self._download_ended)
 
         def fetch() -> None:
             try:
                 encoder.download(progress)
             except Refusal as refusal:
-                refused(refusal)
+                ended(str(refusal))
             else:
-                ended()
+                ended("")
 
-        self._download_tried = True
+        self._download_under_way = True
         self.downloaded = 0.0
         self._enter("downloading")
         # A thread of its own, so that neither locking nor closing waits for a slow network.
@@ -132,10 +136,20 @@ class Assessor(QObject):
         self._scorer = None
         if not isinstance(refusal, encoder.EncoderMissing):
             self._enter("failed", str(refusal))
+        elif self._download_under_way:
+            self._enter("downloading")
         elif self._download_tried:
             self._enter("no_encoder", str(refusal))
         else:
-            self.download()
+            self._download()
+
+    def _download_ended(self, problem: str) -> None:
+        """A model that needs no encoder may have been chosen meanwhile, and goes on scoring."""
+        self._download_under_way, self._download_tried = False, True
+        if problem and self.state == "downloading":
+            self._enter("no_encoder", problem)
+        elif self.state != "ready":
+            self.reload()
 
     def _progress(self, done: int, total: int) -> None:
         self.downloaded = done / total

@@ -20,7 +20,7 @@ class ModelStatus(Banner):
         self._assessor = assessor
         self._progress, self._install, self._retry = progress, install, retry
         install.clicked.connect(self._choose_folder)
-        retry.clicked.connect(self._try_again)
+        retry.clicked.connect(assessor.models_chosen)
         assessor.changed.connect(self._refresh)
         self._refresh()
 
@@ -32,12 +32,16 @@ class ModelStatus(Banner):
         self._retry.setVisible(state in ("no_encoder", "failed"))
         if state == "downloading":
             size_mb = encoder.SIZE_BYTES / 1e6
-            self.say(f"Downloading the image encoder, once ({size_mb:.0f} MB). {_MEANWHILE}")
+            self.say(
+                f"Downloading the image encoder that the chosen model needs, once ({size_mb:.0f} "
+                f"MB). {_MEANWHILE}"
+            )
         elif state == "no_encoder":
             self.say(
-                "The image encoder could not be downloaded. On any computer, save "
-                f"{encoder.FILE_NAME} from huggingface.co/{encoder.REPOSITORY} into a folder, and "
-                f"install it from there. {_MEANWHILE}",
+                "The image encoder that the chosen model needs could not be downloaded. Choose "
+                f"another under Models; or, on any computer, save {encoder.FILE_NAME} from "
+                f"huggingface.co/{encoder.REPOSITORY} into a folder, and install it from there. "
+                f"{_MEANWHILE}",
                 "warning",
             )
         elif state == "failed":
@@ -49,9 +53,3 @@ class ModelStatus(Banner):
     def _choose_folder(self) -> None:
         title = f"The folder that holds {encoder.FILE_NAME}"
         dialogs.choose_folder(self, title, self._assessor.install_encoder)
-
-    def _try_again(self) -> None:
-        if self._assessor.state == "no_encoder":
-            self._assessor.download()
-        else:
-            self._assessor.reload()

@@ -2,15 +2,26 @@
 
 from pathlib import Path
 
-from mcidesk.scoring import library
+from mcidesk.records.progress import Progress, unwatched
+from mcidesk.scoring import encoder, library
 from mcidesk.scoring.bundle import read_manifest
+from mcidesk.scoring.manifest import Manifest
 from mcidesk.workflow.area import Area
 
 
+def lacks_encoder(manifest: Manifest) -> bool:
+    return manifest.encoder is not None and not encoder.is_installed()
+
+
 class ModelRules(Area):
-    def install(self, folder: Path) -> None:
-        """A bundle that passes its self-test. It is not used until it is activated."""
+    def install(self, folder: Path, progress: Progress = unwatched) -> None:
+        """A bundle that passes its self-test. It is not used until it is activated.
+
+        `progress` is of fetching the encoder, if the self-test needs it and it is not here yet.
+        """
         self._require("manage")
+        if lacks_encoder(read_manifest(folder)):
+            encoder.download(lambda done, total: progress(done / total))
         self._audit("model_installed", library.install(folder))
 
     def activate(self, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""A screening bundle that needs no encoder and gives the answer that a test asks of it."""
+"""A screening bundle that gives the answer that a test asks of it, by default with no encoder."""
 
 import math
 
@@ -12,7 +12,7 @@ from tests.support.visits import CARD, SCREEN
 _SUBSETS = [SCREEN, *((task,) for task in SCREEN), SCREEN[:2], SCREEN[1:], SCREEN[::2]]
 
 
-def write_small_bundle(folder, probability, version):
+def write_small_bundle(folder, probability, version, encoder=None):
     width, height = CANONICAL.size_px
     graph = onnx.parser.parse_model(f"""
         <ir_version: 9, opset_import: ["": 18]>
@@ -31,6 +31,7 @@ def write_small_bundle(folder, probability, version):
         kind="screening",
         tasks=SCREEN,
         bands=[Bands(tasks=tasks, low_under=0.15, elevated_from=0.5) for tasks in _SUBSETS],
+        encoder=encoder,
         prevalence=0.3,
         card=CARD.model_copy(update={"version": version}),
     )

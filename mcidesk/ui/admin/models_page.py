@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QWidget
 
 from mcidesk.errors import Refusal
 from mcidesk.scoring import encoder, library, wording
+from mcidesk.scoring.bundle import MANIFEST_FILE, read_manifest
 from mcidesk.scoring.library import InstalledBundle
 from mcidesk.scoring.manifest import Manifest
 from mcidesk.ui import dialogs, theme, words
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.model_status import ModelStatus
 from mcidesk.ui.page import Header, Page
+from mcidesk.ui.progress import wait_with_progress
 from mcidesk.ui.widgets import (
     STRETCH,
     Banner,
@@ -31,15 +33,25 @@ from mcidesk.ui.widgets import (
     scrolled,
     tiles,
 )
+from mcidesk.workflow.models import lacks_encoder
 
 if TYPE_CHECKING:
     from mcidesk.workflow.research_set import ResearchExport
 
+_READING = "Reading the page"
 _JOBS = {
     "screening": "Screening",
     "rocf": "Complex figure",
-    "finder": "Finding the drawings on a page",
+    "finding": "",
+    "reader": _READING,
+    "finder": _READING,
 }
+"""The headings, in their order. A clinic's own finding goes under its label."""
+_NOTES = {
+    "Screening": "One of these gives the estimate.",
+    _READING: "These find each drawing on its page and name its parts, for the models above.",
+}
+_NEEDS_ENCODER = f"It needs an image encoder, downloaded once ({encoder.SIZE_BYTES / 1e6:.0f} MB)."
 _LOOP = (
     "Export the de-identified drawings of patients who consented, with the MoCA totals that you "
     "entered. Run “python -m trainer cv” and then “fit” on that folder, and install the bundle "
@@ -76,14 +88,16 @@ class ModelsPage(Page):
         if not bundles:
             text = "Drawings are captured and can be scored by hand, but get no estimate."
             self._bundles.addWidget(EmptyState("No model is installed", text))
-        slots: dict[tuple[str, ...], list[InstalledBundle]] = {}
-        for bundle in sorted(bundles, key=lambda b: (b.manifest.kind != "screening", not b.active)):
-            slots.setdefault(library.slot(bundle.manifest), []).append(bundle)
-        for rivals in slots.values():
-            job = _job(rivals[0].manifest)
-            replaceable = not any(bundle.shipped for bundle in rivals)
-            cards = [self._card(bundle, replaceable) for bundle in rivals]
-            add(self._bundles, label(job, "heading"), tiles(cards, min(2, len(cards))))
+        always_filled = {library.slot(bundle.manifest) for bundle in bundles if bundle.shipped}
+        jobs: dict[str, list[QWidget]] = {}
+        for bundle in sorted(bundles, key=lambda each: list(_JOBS).index(each.manifest.kind)):
+            can_stop = library.slot(bundle.manifest) not in always_filled
+            jobs.setdefault(_job(bundle.manifest), []).append(self._card(bundle, can_stop))
+        for job, cards in jobs.items():
+            heading = row(
+                label(job, "heading", wrap=False), (label(_NOTES.get(job, ""), "muted"), 1)
+            )
+            add(self._bundles, heading, tiles(cards, min(2, len(cards))))
 
     def _show_device(self) -> None:
         assessor = self.desk.assessor
@@ -93,15 +107,18 @@ class ModelsPage(Page):
     def _card(self, bundle: InstalledBundle, can_stop: bool) -> QWidget:
         card = bundle.manifest.card
         origin = "shipped with the app" if bundle.shipped else "installed here"
-        about = f"Version {card.version} · recipe {card.recipe} · {origin}"
+        recipe = "" if card.recipe == card.name else f" · recipe {card.recipe}"
+        about = f"Version {card.version}{recipe} · {origin}"
         actions: list[Item] = [pill("In use", "good")] if bundle.active else []
         if self.door.may("manage") and not bundle.active:
             actions.append(button("Use this model", partial(self._ask_to_use, bundle)))
         elif self.door.may("manage") and can_stop:
             actions.append(button("Stop using", partial(self._stop, bundle)))
+        # The people behind a reader only lent their handwriting.
+        counted = card.people and _job(bundle.manifest) != _READING
         people = words.count(card.people, "person", "people")
         sections = {
-            f"Fitted on {people}" if card.people else "Fitted on": [card.population],
+            f"Fitted on {people}" if counted else "Fitted on": [card.population],
             "Measured": [wording.figure_text(figure) for figure in card.figures],
             "How it was measured": [card.evaluation],
             "Limits": list(card.limits),
@@ -112,18 +129,32 @@ class ModelsPage(Page):
             for title, lines in sections.items()
             if lines
         ]
-        return Card("", row((name, 1), *actions), *parts, STRETCH)
+        download = not bundle.active and lacks_encoder(bundle.manifest)
+        notice = Banner(_NEEDS_ENCODER if download else "")
+        return Card("", row((name, 1), *actions), notice, *parts, STRETCH)
 
     def _choose_bundle(self) -> None:
         def installed(_: None) -> None:
+            if self.desk.assessor.state != "ready":  # it may have been the damaged one
+                self.desk.assessor.models_chosen()
             self.open("")
             self.desk.notify("The model passed its self-test. Compare its card before using it.")
 
         def install(folder: Path) -> None:
             work = partial(self.door.models.install, folder)
-            dialogs.wait_for(self, "Checking the model", work, installed)
+            wait_with_progress(self, "Checking the model", work, installed)
 
-        dialogs.choose_folder(self, "The folder of a model bundle", install)
+        def chosen(folder: Path) -> None:
+            if (folder / encoder.FILE_NAME).exists() and not (folder / MANIFEST_FILE).exists():
+                fetch = partial(encoder.install_from, folder)
+                dialogs.wait_for(self, "Installing the encoder", fetch, lambda _: self._changed())
+            elif _would_download(folder):
+                then = partial(install, folder)
+                dialogs.confirm(self, "Install this model?", _NEEDS_ENCODER, "Install", then)
+            else:
+                install(folder)
+
+        dialogs.choose_folder(self, "The folder of a model bundle", chosen)
 
     def _ask_to_use(self, bundle: InstalledBundle) -> None:
         def use() -> None:
@@ -132,13 +163,11 @@ class ModelsPage(Page):
 
         card = bundle.manifest.card
         text = (
-            f"{card.name}, version {card.version}, will score visits from now on. Visits that "
+            f"{card.name}, version {card.version}, will be used from now on. Visits that "
             "already have a result keep it, and you can switch back at any time."
         )
-        if bundle.manifest.encoder and not encoder.is_installed():
-            text += (
-                f" It needs an image encoder, downloaded once ({encoder.SIZE_BYTES / 1e6:.0f} MB)."
-            )
+        if lacks_encoder(bundle.manifest):
+            text += f" {_NEEDS_ENCODER} No visit is scored until that has arrived."
         dialogs.confirm(self, "Use this model?", text, "Use it", use)
 
     def _stop(self, bundle: InstalledBundle) -> None:
@@ -146,7 +175,7 @@ class ModelsPage(Page):
         self._changed()
 
     def _changed(self) -> None:
-        self.desk.assessor.reload()
+        self.desk.assessor.models_chosen()
         self.open("")
 
     def _choose_research_folder(self) -> None:
@@ -166,6 +195,11 @@ class ModelsPage(Page):
 
 
 def _job(manifest: Manifest) -> str:
-    if manifest.kind == "reader":
-        return f"Reading the {' and '.join(manifest.tasks)}"
     return manifest.finding.label if manifest.finding else _JOBS[manifest.kind]
+
+
+def _would_download(folder: Path) -> bool:
+    try:
+        return lacks_encoder(read_manifest(folder))
+    except Refusal:  # installing it says why
+        return False

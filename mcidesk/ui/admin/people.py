@@ -144,7 +144,8 @@ def _sharing(door: Door) -> str:
     others = ", ".join(names[:_MOST_NAMES]) + (" and others" if names[_MOST_NAMES:] else "")
     return (
         f"Whoever knows the old shared passphrase now works and signs as {door.account.name}. "
-        f"See that each colleague has an account ({others}), then change yours under Security."
+        f"See that each colleague has an account ({others}), then change your passphrase under "
+        "Security."
     )
 
 
