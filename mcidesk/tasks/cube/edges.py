@@ -19,6 +19,7 @@ _PARALLEL_DEG = 18
 """An edge that misses its corners still counts if it runs the right way."""
 _PARTS = 8
 _FOUND_SHARE = 0.6
+HALF_DRAWN = 0.45
 _LEAST_SLANT_DEG = 10
 """A receding edge that runs any closer to the others' directions gives no depth."""
 _SHORTEST_ADDED = 0.14
@@ -83,7 +84,7 @@ class Edges:
         # A point belongs to one edge at most, so that one line cannot count as two.
         owned = near & (costs == costs.min(axis=0))
         inked = lie.covered(owned, _PARTS)
-        explained = (near | lie.within(2 * STEP, 90))[inked >= _FOUND_SHARE].any(axis=0)
+        explained = (near | lie.within(2 * STEP, 90))[inked >= HALF_DRAWN].any(axis=0)
         pieces = (lines.at[piece] for piece in lines.pieces(~explained))
         others = [(outline(piece), _excess(tips(piece), ends)) for piece in pieces]
         # An edge's own ink may run at an angle that no placing of the corners could follow.

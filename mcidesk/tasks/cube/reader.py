@@ -4,7 +4,7 @@ import numpy as np
 
 from mcidesk.ink.strokes import Floats, Ink
 from mcidesk.tasks.beads import Mask, Places, mark, unit
-from mcidesk.tasks.cube.edges import Edges, between_deg
+from mcidesk.tasks.cube.edges import HALF_DRAWN, Edges, between_deg
 from mcidesk.tasks.measures.figures import figure
 from mcidesk.tasks.reading import Fault, Part, Reading
 from mcidesk.tasks.spec import Measure
@@ -14,7 +14,11 @@ _WAYS = ["across"] * 4 + ["down"] * 4 + ["receding"] * 4
 _ASKEW_DEG = 28
 _LEAST_LIKENESS = 0.36
 _FEWEST_TO_FACE = 11
+_FEWEST_TO_RUIN = 3
+_MOST_MISFIT = 0.55
+"""The shares of the ink astray and of the edges missing. Alone, it may be mere tremor."""
 _SURELY_DRAWN = 0.7
+_RULED_DEG, _RULED_LIKENESS = 1.5, 0.97
 _DOUBT = 0.1
 """A line within this share of a limit is named as no fault, and withholds the point."""
 
@@ -34,20 +38,20 @@ def read_cube(ink: Ink) -> Reading:
     askew = np.maximum(off_deg / _ASKEW_DEG, _LEAST_LIKENESS / likeness)
     added_mm = [on_page(line) for line, excess in edges.others if excess > 1 + _DOUBT]
     mirrored = bool(found.sum() >= _FEWEST_TO_FACE) and 45 < abs(edges.stance.turned_deg) < 135
-    faults = [Fault(code="cube_flat")]
-    if edges.has_depth:
+    errors, misfit = np.count_nonzero(~found) + len(added_mm), edges.astray + (~found).mean()
+    is_cube = edges.has_depth and (errors < _FEWEST_TO_RUIN or misfit < _MOST_MISFIT)
+    faults = [Fault(code="cube_unlike" if edges.has_depth else "cube_flat")]
+    if is_cube:
+        lacking = "short" if (edges.inked >= HALF_DRAWN).all() else "missing"
         faults = [
-            *_fault("cube_edges_missing", ends_mm[~found], "missing"),
+            *_fault(f"cube_edges_{lacking}", ends_mm[~found], "missing"),
             *_fault("cube_lines_added", added_mm, "added"),
             *_fault("cube_askew", ends_mm[askew > 1 + _DOUBT], "askew"),
             *[Fault(code="cube_mirrored")] * mirrored,
         ]
     unsure = max([*askew, *(excess for _, excess in edges.others)]) > 1 - _DOUBT
     unsure |= edges.inked.min() < _SURELY_DRAWN
-    drawn = [
-        (mark(ends_mm[edge], "found"), _WAYS[edge])
-        for edge in np.flatnonzero(found & edges.has_depth)
-    ]
+    drawn = [(mark(ends_mm[i], "found"), _WAYS[i]) for i in np.flatnonzero(found & is_cube)]
     return Reading(
         turned_deg=edges.turned_deg,
         parts=tuple(Part(kind="edge", value=way, points_mm=line.points_mm) for line, way in drawn),
@@ -56,6 +60,14 @@ def read_cube(ink: Ink) -> Reading:
         measures=_measures(edges, len(added_mm), off_deg[found], likeness[found], mirrored),
         marks=tuple(line for line, _ in drawn),
     )
+
+
+def is_ruled(ink: Ink) -> bool:
+    """Whether this is a truer cube than any hand draws."""
+    reading = read_cube(ink)
+    values = {measure.key: measure.value or 0 for measure in reading.measures}
+    is_true = values["parallel_error_deg"] < _RULED_DEG
+    return is_true and values["length_likeness"] > _RULED_LIKENESS and not values["edges_missing"]
 
 
 def _fault(code: str, lines_mm: Places | list[Places], label: str) -> list[Fault]:

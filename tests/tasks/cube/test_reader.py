@@ -47,6 +47,25 @@ def test_any_missing_edge_is_marked_where_it_belongs(edge):
     assert reading.suggested == {"cube": 0}
 
 
+def test_an_edge_half_drawn_is_a_lesser_fault(read):
+    lines = cube()
+    lines[3] = [FRONT[2], (111, 120)]
+    reading = read(lines)
+    assert (codes(reading), reading.suggested) == (["cube_edges_short"], {"cube": 0})
+
+
+def test_a_solid_box_lacks_three_edges_and_is_still_a_cube(read):
+    seen = [line for line in cube() if not any((end == BACK[3]).all() for end in line)]
+    assert [fault_text(fault) for fault in read(seen).faults] == ["Edges missing: 3 of 12"]
+
+
+def test_part_of_a_cube_lost_in_loops_is_not_like_one():
+    along = np.linspace(0, 40, 300)
+    loops = np.column_stack([95 + 0.8 * along + 12 * np.cos(along), 90 + 14 * np.sin(along)])
+    reading = read_cube(pen_ink(*cube()[:4], *cube()[5:7], *cube()[8:11], loops))
+    assert (codes(reading), reading.marks, reading.suggested) == (["cube_unlike"], (), {"cube": 0})
+
+
 @pytest.mark.parametrize("line", [[(108, 64), (136, 92)], [(104, 96), (80, 96)]])
 def test_an_added_line_loses_the_point(read, line):
     reading = read([*cube(), line])
@@ -100,6 +119,12 @@ def test_turning_the_page_changes_only_the_turn(seed, impairment, degrees):
     plain, turned = read_cube(ink), read_cube(ink.turned(degrees))
     assert (turned.turned_deg + degrees - plain.turned_deg + 1) % 360 == pytest.approx(1, abs=0.1)
     assert values(turned) == pytest.approx(values(plain), abs=0.05)
+
+
+def test_the_larger_face_stands_in_front():
+    for scale, turned_deg in ((0.9, 0), (1.1, 180)):
+        back = (BACK - BACK.mean(axis=0)) * scale + BACK.mean(axis=0)
+        assert abs(read_cube(pen_ink(*cube(back))).turned_deg) == pytest.approx(turned_deg, abs=2)
 
 
 def test_a_vast_scribble_is_read():
