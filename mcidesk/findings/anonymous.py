@@ -8,19 +8,26 @@ from mcidesk.findings.values import Case
 from mcidesk.frozen import Frozen
 from mcidesk.ink.strokes import Ink
 from mcidesk.records.models import Clinic, Visit
+from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.faults import WRITING
 
 Value = TypeVar("Value", bound=Frozen)
 
 
 def drawings_only(visit: Visit, tasks: Collection[str]) -> dict[str, Ink]:
-    """By task, each finished drawing without the other ink on its page, such as a name."""
-    drawings = visit.drawings()
-    readings = dict(visit.assessment.readings) if visit.assessment else {}
-    return {
-        task: readings[task].drawing_in(drawing.ink) if task in readings else drawing.ink
-        for task, drawing in drawings.items()
-        if task in tasks
-    }
+    """By task, each finished drawing without the other ink on its page, such as a name.
+
+    One that cannot be parted from its writing, or that no reader can check, is left out.
+    """
+    from mcidesk.scoring.shipped import reading_of  # keeps the models out of start-up
+
+    stored = visit.assessment.readings if visit.assessment else {}
+    inks = {}
+    for task, drawing in visit.drawings().items():
+        reading = task in tasks and (stored.get(task) or reading_of(TASKS[task].kind, drawing))
+        if reading and not any(fault.code in WRITING for fault in reading.faults):
+            inks[task] = TASKS[task].cleared(reading.drawing_in(drawing.ink))
+    return inks
 
 
 def anonymous(case: Case) -> Case:
@@ -52,7 +59,8 @@ def anonymous(case: Case) -> Case:
         tests={task: _with(test, ignored=()) for task, test in findings.tests.items()},
         limits=tuple(_with(limit, reason="") for limit in findings.limits),
     )
-    return replace(case, visit=visit, findings=findings)
+    withheld = frozenset(visit.drawings().keys() - inks.keys())
+    return replace(case, visit=visit, findings=findings, withheld=withheld)
 
 
 def _with(value: Value, **changes: object) -> Value:

@@ -152,6 +152,8 @@ class Case:
     """The visit's newest version, if that is not this one."""
     blind: bool = False
     """Whether what the models said has been left out, as nobody has asked to see it yet."""
+    withheld: frozenset[str] = frozenset()
+    """The tests whose ink has been left out, as it may hold a name."""
 
     @property
     def status(self) -> Status:

@@ -148,6 +148,8 @@ def drawing_panel(
     drawing = case.visit.drawings().get(test.task)
     if drawing is None:
         return _empty_panel(height, "No drawing")
+    if test.task in case.withheld:
+        return _empty_panel(height, "Withheld: may hold a name")
     if not drawing.ink.strokes:
         return _empty_panel(height, "Left blank")
     return Panel(drawing, overlay, marks, test.turned_deg, test.ignored).flowable(height)

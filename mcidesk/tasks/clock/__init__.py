@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from mcidesk.tasks.artwork import to_copy
-from mcidesk.tasks.spec import RubricItem, Score, Task
+from mcidesk.tasks.reading import Reading
+from mcidesk.tasks.spec import Drawing, Measure, RubricItem, Score, Task
 
 _RUBRIC = (
     RubricItem(
@@ -41,7 +42,15 @@ def _grade(score: Score) -> list[str]:
     return [] if grade is None else [f"Shulman {grade:g} / 5 (5 is best)"]
 
 
-CLOCK = Task("clock", "Clock", "clock", _RUBRIC, score_words=_grade, file_names=("clock",))
+def _times(drawing: Drawing, reading: Reading) -> tuple[Measure, ...]:
+    from mcidesk.tasks.clock.timing import part_times  # kept off the start-up path
+
+    return part_times(drawing.ink, reading)
+
+
+CLOCK = Task(
+    "clock", "Clock", "clock", _RUBRIC, part_times=_times, score_words=_grade, file_names=("clock",)
+)
 CLOCK_COPY = replace(
     CLOCK, id="clock_copy", title="Clock copy", stimulus=to_copy("clock"), file_names=()
 )

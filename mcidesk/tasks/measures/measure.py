@@ -20,10 +20,13 @@ def measure(
 ) -> Measured:
     """The task's shape measures, then the pen's. A blank page has none.
 
-    `reading` is the reader's account of this drawing. The times of imported ink come from an
-    unknown device and procedure, and are not used.
+    `reading` is the reader's account of this drawing; without one, the shipped readers are run.
+    The times of imported ink come from an unknown device and procedure, and are not used.
     """
-    reading = reading or Reading()
+    if reading is None:
+        from mcidesk.scoring.shipped import reading_of
+
+        reading = (not task.shape_measures and reading_of(task.kind, drawing)) or Reading()
     ink = without_pauses(drawing.ink, pauses_ms)
     pen: tuple[Measure, ...]
     times: tuple[Measure, ...] = ()

@@ -78,3 +78,10 @@ def test_a_short_trails_time_leaves_out_the_pauses_that_its_reader_counted():
     reading = read_trail(drawing)
     paused = values(measure(TASKS["trail"], drawing, [(100, 600)], reading=reading))
     assert paused["trail_time_s"] == pytest.approx(values(reading)["trail_time_s"] - 0.5)
+
+
+def test_a_clock_without_a_reading_is_read_by_the_shipped_readers():
+    measured = measure(TASKS["clock"], make_drawing("clock"))
+    assert measured.suggested == {"contour": 1, "numbers": 1, "hands": 1, "shulman": 5}
+    assert {m.group for m in measured.measures} == {"shape", "pen"} and measured.marks
+    assert values(measured)["before_hand_s"] > 0
