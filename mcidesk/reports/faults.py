@@ -73,7 +73,7 @@ def marks_key(marks: Iterable[Mark], set_aside: bool) -> str:
         "Green: found as expected.": "found" in tones,
         "Orange: at fault.": "fault" in tones,
         "Dashed: where a missing part belongs, not drawn by the patient.": "missing" in tones,
-        "Dotted: a guide.": "guide" in tones,
+        "Dotted or blue: the reader’s guides.": "guide" in tones,
         "Grey ink: set aside as not part of the drawing.": set_aside,
     }
     return " ".join(meaning for meaning, shown in meanings.items() if shown)

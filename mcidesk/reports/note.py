@@ -89,7 +89,9 @@ def _test_line(case: Case, test: TaskFindings) -> str:
         parts.append(f"the model estimates {summary.rocf_estimate_text(estimate)}")
     if checklist(TASKS[test.task].kind) and test.suggested and not test.score.points:
         suggestions = (
-            f"{item.label} {summary.suggestion_text(test, item.key)}" for item in test.score.rubric
+            f"{item.label} " * (len(test.score.rubric) > 1)
+            + summary.suggestion_text(test, item.key)
+            for item in test.score.rubric
         )
         parts.append(f"the reader suggests {', '.join(suggestions)}")
     if test.delay_s is not None:

@@ -106,10 +106,29 @@ def caveats(case: Case) -> list[str]:
     """What must be said wherever the estimate is given in full."""
     if case.screening is None:
         return []
-    return [*failed_texts(case), *correction_texts(case), *wording.caveats(case.screening)]
+    return [*warning_texts(case), *wording.caveats(case.screening)]
 
 
-def correction_texts(case: Case) -> list[str]:
+def warning_texts(case: Case) -> list[str]:
+    """What must be said of the estimate even in brief."""
+    return [*failed_texts(case), *_unweighed_texts(case), *_correction_texts(case)]
+
+
+def _unweighed_texts(case: Case) -> list[str]:
+    """Not every model weighs faults, and none weighs those of a test outside the screen."""
+    signs = [
+        f"{TASKS[task].title} ({FAULTS[each.fault.code].label.lower()})"
+        for task, test in case.tests.items()
+        for each in test.standing_faults
+        if FAULTS[each.fault.code].weight == "gross"
+    ]
+    signs += [f"{TASKS[task].title} (not understood)" for task in case.visit.not_grasped()]
+    if not (signs and case.screening and case.screening.band == "low"):
+        return []
+    return [f"The low band does not outweigh these signs of impairment: {'; '.join(signs)}."]
+
+
+def _correction_texts(case: Case) -> list[str]:
     """The estimate is of the drawings as the model read them, whatever the clinician found."""
     used = case.screening.weights if case.screening else {}
     tests = [test for task, test in case.tests.items() if task in used]

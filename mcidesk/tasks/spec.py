@@ -119,6 +119,10 @@ class Measure(Frozen):
     """The value as shown, with its unit, or the reason why it is withheld."""
     group: Literal["shape", "pen"] = "shape"
 
+    @property
+    def is_time(self) -> bool:
+        return self.key.endswith("_s")
+
 
 class Mark(Frozen):
     """A line drawn on the ink to show what a measure found."""

@@ -38,7 +38,7 @@ def _blind(test: TaskFindings, said: Assessment) -> TaskFindings:
     """A time is a stopwatch's reading and no opinion, so it is offered even for blind scoring."""
     timed = {item.key for item in test.score.rubric if item.unit == "seconds"}
     suggested = {key: value for key, value in test.suggested.items() if key in timed}
+    measures = tuple(m for m in test.measures if m.group == "pen" or m.is_time)
     turned_deg = said.rocf.get(test.task, test).turned_deg
-    return test.model_copy(
-        update={"suggested": suggested, "undecided": (), "turned_deg": turned_deg}
-    )
+    left = {"suggested": suggested, "measures": measures, "turned_deg": turned_deg}
+    return test.model_copy(update=left | {"undecided": (), "marks": ()})

@@ -1,5 +1,7 @@
 """How long the window stops answering while a full battery is opened, signed and sent out.
 
+It is the patient's tenth.
+
 python -m tests.benchmarks.stalls
 """
 
@@ -46,6 +48,8 @@ def main():
     store = Store.in_memory("Dr Test")
     then = store.now() - timedelta(days=300)
     patient = add_visit(store, battery=FULL, signed=True, started_at=then).patient
+    for days in range(30, 270, 30):
+        add_visit(store, patient, FULL, signed=True, started_at=then + timedelta(days=days))
     visit = add_visit(store, patient, FULL)
     window = Window(Door(store))
     window.show()
@@ -59,6 +63,11 @@ def main():
     def step():
         return window.workspace.page.step
 
+    def rescore():
+        panel = step().review.attempt.score
+        panel.marking.edits, panel.marking.reason = {"e1": 1}, "Looked again"
+        panel.save.click()
+
     with TemporaryDirectory() as folder:
         printer = QPrinter(QPrinter.PrinterMode.HighResolution)
         printer.setOutputFileName(str(Path(folder, "printed.pdf")))
@@ -66,8 +75,15 @@ def main():
             f"Open {tab}": lambda tab=tab: window.desk.go("visit", visit.id, tab)
             for tab in ("tests", "score", "result", "report", "sign")
         }
+        actions["Open the history"] = lambda: window.desk.go("patient", patient.id, "history")
+        actions["Open score again"] = actions["Open score"]
+        for entry in ("trail_b", "comparison", "rocf_copy"):
+            actions[f"Show {entry}"] = lambda entry=entry: step().review.show_entry(entry)
+        actions["Save a score"] = rescore
+        actions["Open sign again"] = actions["Open sign"]
         actions["Sign"] = lambda: (step()._ask_to_sign(), press("Sign"))
         actions["De-identify"] = lambda: step().deidentified.click()
+        actions["Copy the note"] = lambda: step()._copy_note()
         actions["Print"] = lambda: step()._print_on(printer)
         for name, action in actions.items():
             print(f"{name}: {longest_stall_ms(action):.0f} ms")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from mcidesk.records.store import Store
+from mcidesk.tasks.spec import Drawing
 from mcidesk.ui.review.ink_view import InkView
 from tests.support import clutter
 from tests.support.clocks import FAULTS, Clock
@@ -77,10 +78,10 @@ def test_a_second_attempt_is_named_and_shown_as_set_aside(user):
 
 
 def test_a_blank_page_is_evidence_and_scores_nothing(user):
-    begin(user, "Short trail")
-    give(user, "clock", replace(make_drawing("clock").ink, strokes=()), fit=False)
-    give(user, "cube", make_drawing("cube").ink)
-    user.press("Result")
+    visit = add_visit(user.store, drawn=("cube", "trail"), scored=False, probability=None)
+    blank = Drawing(replace(make_drawing("clock").ink, strokes=()))
+    user.store.attempts.finish(user.store.attempts.begin(visit.id, "clock", blank).id)
+    user.go("visit", visit.id, "result")
     assert "Counted as evidence of impairment: Clock (left blank)." in user.sees()
     case = user.door.visits.case(1)
     assert case.screening.band != "low" and set(case.tests["clock"].suggested.values()) == {0}

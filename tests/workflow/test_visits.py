@@ -188,6 +188,20 @@ def test_a_blind_case_holds_nothing_that_the_reader_said(store, door):
         assert {measure.group for measure in test.measures} == {"pen"}
 
 
+def test_a_long_trails_errors_are_counted_by_the_clinician_first(store, door):
+    visit = add_visit(store, battery=("trail_a",), scored=False, impairment=0.9)
+    blind, seen = (door.visits.case(visit.id, results=r).tests["trail_a"] for r in (False, True))
+    assert "errors" in seen.suggested and "errors" not in blind.suggested and not blind.marks
+    hidden = {m.label for m in seen.measures} - {m.label for m in blind.measures}
+    assert "Wrong connections" in hidden
+
+
+def test_a_low_band_is_never_given_alone_beside_a_gross_fault(store, door):
+    visit = add_visit(store, scored=False, probability=0.1)
+    door.visits.score(visit.id, "cube", {"cube": 0}, faults=["cube_flat"])
+    assert "does not outweigh these signs of impairment: Cube (no depth)." in door.exports.note(1)
+
+
 def test_why_a_test_could_not_be_given_leaves_as_a_code(store, outputs):
     visit = add_visit(store, battery=("cube",), drawn=())
     store.attempts.not_testable(visit.id, "cube", "Arm in a cast", cause="physical")

@@ -167,7 +167,8 @@ def _result(case: Case, width: float) -> list[Flowable]:
             band_scale(screening),
             gap(6),
             Text(chance, style.BODY.strong()),
-            Text(" ".join([*summary.caveats(case), basis]), style.SMALL),
+            Text(" ".join(summary.warning_texts(case))),
+            Text(" ".join([*wording.caveats(screening), basis]), style.SMALL),
         ]
     return [_boxed(content, width, edge, style.PANEL)]
 

@@ -14,12 +14,14 @@ from reportlab.platypus import Flowable
 
 from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.ink.strokes import Floats
+from mcidesk.reports.labels import label_places
 from mcidesk.reports.pdf import style
 from mcidesk.reports.pdf.layout import Graphic, block, gap
 from mcidesk.reports.pdf.lettering import draw_line, line_width, printable
 from mcidesk.reports.pdf.text import Text
 from mcidesk.scoring import colours, wording
 from mcidesk.scoring.results import Overlay
+from mcidesk.tasks.reading import Reading
 from mcidesk.tasks.spec import Drawing, Mark
 
 _INSET = 0.06
@@ -36,6 +38,7 @@ _MARKS: dict[str, tuple[str, float, list[float]]] = {
 }
 """Colour, weight and dashes. Only ink is a thin, unbroken line."""
 _TAGS = {"fault": style.FAULT, "missing": _MARKS["missing"][0], "guide": style.ACCENT}
+_TAG_TYPE = style.TINY.centred().strong()
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _OVERLAY_PX = (96, 96)
 _STRONG_SHARE = 0.5
@@ -55,7 +58,6 @@ class Panel:
         return Graphic(height, self._paint)
 
     def _paint(self, canvas: Canvas, width: float, height: float) -> None:
-        _frame(canvas, width, height)
         angle = np.radians(self.turned_deg)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [-np.sin(angle), -np.cos(angle)]])
         room = np.array([width, height]) - 2 * _INSET * min(width, height)
@@ -95,18 +97,20 @@ class Panel:
                 type_ = replace(style.TINY.centred(), size=1.15 * radius)
                 draw_line(canvas, x, y - 0.4 * radius, printable(target.label), type_)
         self._draw_ink(canvas, matrix, shift, float(np.clip(min(room) / 190, 0.45, 0.8)))
-        for mark in self.marks:
-            if mark.label and mark.points_mm and mark.tone != "found":
-                at = np.clip(place(mark.label_mm), (12, 6), (width - 12, height - 6))
-                _tag(canvas, at, mark.label, _TAGS[mark.tone])
+        tagged = [mark for mark in self.marks if mark.tone in _TAGS]
+        for mark, at in label_places(tagged, self.drawing.ink, place, (width, height), _tag_size):
+            _tag(canvas, at, mark.label, _TAGS[mark.tone])
         if self.overlay and self.overlay.kind == "signed":
             for sign, point_mm in _strongest(self.overlay):
                 _tag(canvas, place(point_mm), sign, style.INK)
         canvas.restoreState()
+        _frame(canvas, width, height)
 
     def _extent_mm(self) -> Floats:
         """The ink, targets and marks. A figure to copy is beside the drawing, and is left out."""
         ink, stimulus = self.drawing.ink, self.drawing.stimulus
+        if self.overlay:  # which covers only the drawing
+            ink = Reading(ignored=self.ignored).drawing_in(ink)
         points = [ink.points_mm, *(np.reshape(mark.points_mm, (-1, 2)) for mark in self.marks)]
         for target in stimulus.targets if stimulus else ():
             points.append(np.add(target.centre_mm, target.radius_mm * _CORNERS))
@@ -184,12 +188,14 @@ def stroke_lines(canvas: Canvas, lines: Sequence[Floats], colour: str, weight: f
 
 def _tag(canvas: Canvas, at: Floats, text: str, colour: str) -> None:
     """A short label on a white ground, which stays legible over ink."""
-    type_ = style.TINY.centred().strong().coloured(colour)
-    text = printable(text)
-    width = max(line_width(text, type_) + 3, 7)
+    width, height = _tag_size(text)
     canvas.setFillColor(HexColor(style.WHITE))
-    canvas.roundRect(at[0] - width / 2, at[1] - 3.5, width, 7, 3.5, stroke=0, fill=1)
-    draw_line(canvas, at[0], at[1] - 2.1, text, type_)
+    canvas.roundRect(*(at - (width / 2, height / 2)), width, height, height / 2, stroke=0, fill=1)
+    draw_line(canvas, at[0], at[1] - 2.1, printable(text), _TAG_TYPE.coloured(colour))
+
+
+def _tag_size(text: str) -> tuple[float, float]:
+    return max(line_width(printable(text), _TAG_TYPE) + 3, 7), 7
 
 
 def _frame(canvas: Canvas, width: float, height: float) -> None:

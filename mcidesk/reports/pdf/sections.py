@@ -16,9 +16,10 @@ from mcidesk.scoring.wording import OVERLAY_TITLES
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.spec import Measure
 
-_PANEL_HEIGHT = 116
-"""Small enough for two tests to share a Letter page."""
-_LONE_PANEL_HEIGHT = 205
+_PANEL_HEIGHT = 240
+_OVERLAY_HEIGHT = 92
+_OVERLAYS_BESIDE = 2
+_WITHHELD_WIDTH = 54
 
 
 def task_section(case: Case, test: TaskFindings, width: float) -> list[Flowable]:
@@ -35,23 +36,27 @@ def task_section(case: Case, test: TaskFindings, width: float) -> list[Flowable]
     on_ink = _measures_table("Measured on the ink", shape, column)
     pen = _measures_table("Pen", [m for m in test.measures if m.group == "pen"], column)
     rubric = _rubric(case, test, column if overlays else width - column - style.GUTTER)
-    marks = [*test.marks, *faults.fault_marks(test, small=bool(overlays))]
+    marks = [*test.marks, *faults.fault_marks(test)]
     drawn = [
         Text("As read" if marks else "As drawn", style.CELL.strong()),
         gap(2),
-        drawing_panel(case, test, _PANEL_HEIGHT if overlays else _LONE_PANEL_HEIGHT, marks),
+        drawing_panel(case, test, _PANEL_HEIGHT, marks),
         gap(2),
         Text(faults.marks_key(marks, bool(test.ignored)), style.SMALL),
         Text(faults.turned_text(test), style.SMALL),
     ]
     if test.faults:
         title += [*fault_list(test, width), Text(faults.cleared_text(test), style.SMALL), gap(6)]
+    widths = [width - column - style.GUTTER, column]
     if overlays:
-        body = [*layout.even_columns([drawn, *overlays], width, 3), gap(7)]
-        body += layout.even_columns([t for t in (on_ink, pen, rubric) if t], width, 3)
+        stacked = [part for cell in overlays[:_OVERLAYS_BESIDE] for part in (*cell, gap(4))]
+        body: list[Flowable] = [layout.columns([drawn, stacked], widths)]
+        tables = [table for table in (on_ink, pen, rubric) if table]
+        for row in (overlays[_OVERLAYS_BESIDE:], tables):
+            body += [gap(4), *layout.even_columns(row, width, 3)]
     else:
         beside: list[Cell] = [[*drawn, gap(7), *rubric], [*on_ink, gap(7 * bool(on_ink)), *pen]]
-        body = [layout.columns(beside, [width - column - style.GUTTER, column])]
+        body = [layout.columns(beside, widths)]
     return [KeepTogether([*title, *body]), *said]
 
 
@@ -68,7 +73,7 @@ def fault_list(test: TaskFindings, width: float) -> list[Flowable]:
     return [layout.grid(rows, [18, width - 104, 86])] if rows else []
 
 
-def overlay_cells(case: Case, test: TaskFindings) -> list[Cell]:
+def overlay_cells(case: Case, test: TaskFindings) -> list[list[Flowable]]:
     """The screening model's overlays, the default first, then those of a site's own models."""
     overlays = case.screening.overlays.get(test.task, ()) if case.screening else ()
     titled = [(OVERLAY_TITLES[overlay.kind], overlay) for overlay in overlays]
@@ -79,7 +84,7 @@ def overlay_cells(case: Case, test: TaskFindings) -> list[Cell]:
         [
             Text(title, style.CELL.strong(), most_lines=1),
             gap(2),
-            drawing_panel(case, test, _PANEL_HEIGHT, overlay=overlay),
+            drawing_panel(case, test, _OVERLAY_HEIGHT, overlay=overlay),
             *legend(overlay.kind),
         ]
         for title, overlay in titled
@@ -93,7 +98,12 @@ def _measures_table(title: str, measures: Sequence[Measure], width: float) -> li
     for row in measures:
         type_ = style.SMALL if row.value is None else style.CELL
         rows.append([Text(row.label, style.CELL), Text(row.text, type_.right())])
-    values = min(max(line_width(row.text, style.CELL) for row in measures) + 3, width / 2)
+    # The reason why a measure is withheld may wrap, so that it does not squeeze every label.
+    widest = max(
+        min(line_width(row.text, style.CELL), _WITHHELD_WIDTH if row.value is None else width)
+        for row in measures
+    )
+    values = min(widest + 3, width / 2)
     return [layout.table(rows, [width - values, values])]
 
 

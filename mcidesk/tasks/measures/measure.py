@@ -35,6 +35,8 @@ def measure(
     if imported or ink.source == "paper":
         ink = replace(ink, strokes=tuple(Stroke(stroke.xy_mm) for stroke in ink.strokes))
         pen = (pen_figure("pen", "Pen measures", None, otherwise="Withheld: imported"),)
+        untimed = tuple(each for each in reading.measures if not each.is_time)
+        reading = reading.model_copy(update={"measures": untimed})
     else:
         pen = pen_measures(ink, reading.drawing_in(ink))
         if task.part_times and reading.parts:

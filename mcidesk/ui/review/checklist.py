@@ -62,7 +62,11 @@ class Checklist(QWidget):
         self._rows.addWidget(box)
         read = [n.fault for n in test.faults if n.fault.code == code and n.verdict != "added"]
         if read:
-            words = label(f"Reader: {'; '.join(map(fault_text, read))}", "caption")
+            said = "; ".join(map(fault_text, read))
+            words = label(
+                "Found by the reader" if said == FAULTS[code].label else f"Reader: {said}",
+                "caption",
+            )
             words.setContentsMargins(_INDENT_PX, 0, 0, 4)
             self._rows.addWidget(words)
 

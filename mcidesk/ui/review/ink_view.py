@@ -5,7 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPixmap, QResizeEvent, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QTransform,
+)
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mcidesk.findings.values import Case
@@ -28,6 +37,7 @@ _SET_ASIDE = "#c3cad1"
 _HIGHLIGHT = QColor(255, 196, 0, 150)
 _TRACING = QColor(0, 114, 178, 150)
 """Over a scan, so that a line that the tracing missed stands out."""
+_LABEL_PX = 12
 _MARGIN = 0.07
 _SMALLEST_VIEW_MM = 30.0
 
@@ -144,6 +154,7 @@ class InkView(QWidget):
 
     def _forget_ink(self) -> None:
         self._layer: QPixmap | None = None
+        self._labels: list[tuple[Mark, Floats]] | None = None
         self._painted = 0
         self.update()
 
@@ -184,10 +195,26 @@ class InkView(QWidget):
                 painter.setPen(painting.pen(theme.DANGER, self._mm(4 * line_px)))
                 painter.drawPoint(QPointF(*self._points_mm[self.samples_shown - 1]))
             return
-        for mark in self.marks:
-            if mark.label and mark.points_mm:
-                painter.setPen(QColor(_MARKS[mark.tone][0]).darker(125))
-                painting.paint_text(painter, mark.label_mm, mark.label, 12, bold=True, backed=True)
+        to_px = painter.transform()
+        painter.resetTransform()
+        for mark, (x, y) in self._label_places(to_px):
+            painter.setPen(QColor(_MARKS[mark.tone][0]).darker(125))
+            painting.paint_text(painter, (x, y), mark.label, _LABEL_PX, bold=True, backed=True)
+
+    def _label_places(self, to_px: QTransform) -> list[tuple[Mark, Floats]]:
+        if self._labels is None and self.drawing and self.marks:
+            from mcidesk.reports.labels import label_places  # keeps OpenCV out of start-up
+
+            matrix = np.array([(to_px.m11(), to_px.m12()), (to_px.m21(), to_px.m22())])
+            metrics = QFontMetricsF(theme.font(_LABEL_PX, bold=True))
+            self._labels = label_places(
+                self.marks,
+                self.drawing.ink,
+                lambda mm: np.asarray(mm) @ matrix + (to_px.dx(), to_px.dy()),
+                (self.width(), self.height()),
+                lambda text: (metrics.horizontalAdvance(text) + 5, metrics.height()),
+            )
+        return self._labels or []
 
     def _ink_layer(self, drawing: Drawing) -> QPixmap:
         """Kept between frames, so that replay paints only the new samples."""

@@ -151,8 +151,7 @@ def _overview(case: Case) -> list[Item]:
     shown = {}
     if screening := case.screening:
         estimate = f"{wording.BAND_TITLES[screening.band]}: {wording.estimate(screening)}"
-        cautions = [*summary.failed_texts(case), *summary.correction_texts(case)]
-        shown["Screening"] = " ".join([f"{estimate}.", *cautions])
+        shown["Screening"] = " ".join([f"{estimate}.", *summary.warning_texts(case)])
     shown |= {TASKS[task].title: summary.score_text(test) for task, test in case.tests.items()}
     shown |= summary.derived_texts(*case.tests.values())
     items: list[Item] = [label("Summary", "heading"), facts(shown)]
