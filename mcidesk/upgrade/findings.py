@@ -6,7 +6,6 @@ from dataclasses import replace
 from mcidesk.findings.derive import derive
 from mcidesk.findings.values import Case, Findings, TaskFindings
 from mcidesk.ink.kinematics import without_pauses
-from mcidesk.ink.strays import without_strays
 from mcidesk.records.models import Attempt, Clinic, Visit
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.measures.measure import measure
@@ -15,6 +14,7 @@ from mcidesk.tasks.reading import Reading
 from mcidesk.tasks.spec import Drawing, Kind, Measured
 from mcidesk.upgrade.clock import measure_clock
 from mcidesk.upgrade.cube import measure_cube
+from mcidesk.upgrade.strays import without_strays
 from mcidesk.upgrade.trail import measure_long_trail, measure_trail
 
 _SHAPES: dict[Kind, Callable[[Drawing], Measured]] = {

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import Canonical, Frame, canonical
 from mcidesk.ink.strokes import Floats, Ink
+from mcidesk.upgrade.strays import without_strays
 from mcidesk.tasks.spec import Mark
 
 SIZE_PX = 256
@@ -39,7 +40,7 @@ class Picture:
     def of(cls, ink: Ink, *, keep_aspect: bool) -> "Picture | None":
         """None for a blank page."""
         try:
-            drawn = canonical(ink, Frame(line_px=_LINE_PX, keep_aspect=keep_aspect))
+            drawn = canonical(without_strays(ink), Frame(line_px=_LINE_PX, keep_aspect=keep_aspect))
         except Refusal:
             return None
         rows, columns = np.nonzero(drawn.image > 0.3)

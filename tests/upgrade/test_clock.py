@@ -85,3 +85,9 @@ def test_pauses_after_the_face_and_before_the_hands():
     ink = pen_ink(face(), *numerals(), *hands(), lifts_ms={1: 2300, 13: 4100})
     found = values(measure_clock(Drawing(ink)))
     assert (found["after_face_s"], found["before_hand_s"]) == pytest.approx((2.3, 4.1))
+
+
+def test_a_far_slip_is_left_out_as_it_was_then():
+    lines = [face(), *numerals(), *hands()]
+    clean, slipped = pen_ink(*lines), pen_ink(*lines, [(235, 5), (238, 8)])
+    assert measure_clock(Drawing(slipped)).marks == measure_clock(Drawing(clean)).marks
