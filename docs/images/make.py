@@ -40,9 +40,9 @@ def main() -> None:
     desk = window.desk
 
     margaret, iris, nora = (
-        desk.store.patients.search(name)[0].patient.id or 0 for name in ("Margaret", "Iris", "Nora")
+        desk.door.patients.search(name, limit=1)[0].patient.id or 0 for name in ("Margaret", "Iris", "Nora")
     )
-    signed, unscored = (desk.store.visits.ids(patient)[-1] for patient in (margaret, iris))
+    signed, unscored = (max(each.id for each in desk.door.patients.visits(patient)) for patient in (margaret, iris))
     for name, place in {
         "patients": Place("patients"),
         "score": Place("visit", unscored, "score"),

@@ -21,8 +21,8 @@ _OWN: dict[Kind, dict[str, FaultKind]] = {
     "trail": TRAIL_FAULTS,
 }
 FAULTS = PAGE_FAULTS | CLOCK_FAULTS | CUBE_FAULTS | TRAIL_FAULTS
-WRITING = frozenset({"clock_words"})
-"""The faults of a drawing that has words in it, which may be a name."""
+WRITING = frozenset({"clock_words", "clock_time_written"})
+"""The faults of a drawing that has writing in it. A name can be misread as a time."""
 
 
 def checklist(kind: Kind) -> dict[str, FaultKind]:

@@ -16,14 +16,16 @@ class Context(TypedDict):
     previous: Case | None
 
 
-def read_case(store: Store, visit_id: int, version: int | None, *, results: bool) -> Case:
+def read_case(
+    store: Store, visit_id: int, version: int | None, *, results: bool, compared: bool = True
+) -> Case:
     """Asking for the `results` is what ends blind scoring, if the models have given any."""
     visit = store.visits.get(visit_id, version)
     if results and visit.assessment:
         blinding.mark_seen(store, visit)
     if not (results or blinding.is_seen(store, visit)):
         return blinding.blind_case(visit)
-    case = _sealed(store, visit) or derive(visit, **context(store, visit))
+    case = _sealed(store, visit) or derive(visit, **context(store, visit, compared=compared))
     newest = store.visits.get(visit_id, strokes=False).version if version else visit.version
     return replace(case, superseded_by=newest if newest > visit.version else None)
 
@@ -35,8 +37,8 @@ def overview(store: Store, visit: Visit) -> Case:
     return _sealed(store, visit) or derive(visit)
 
 
-def context(store: Store, visit: Visit) -> Context:
-    """All else in the records that a version's findings depend on."""
+def context(store: Store, visit: Visit, *, compared: bool = True) -> Context:
+    """All else in the records that a version's findings depend on. Earlier visits are slow."""
 
     def outline(visit_id: int, version: int | None = None) -> Case:
         return overview(store, store.visits.get(visit_id, version, strokes=False))
@@ -44,7 +46,7 @@ def context(store: Store, visit: Visit) -> Context:
     ids = store.visits.ids(visit.patient.id)
     return Context(
         clinic=store.settings.get(Clinic),
-        earlier=[outline(visit_id) for visit_id in ids[: ids.index(visit.id)]],
+        earlier=[outline(visit_id) for visit_id in ids[: ids.index(visit.id)] if compared],
         previous=outline(visit.id, visit.version - 1) if visit.version > 1 else None,
     )
 

@@ -38,8 +38,11 @@ class VisitRules(Area):
         return cases.overview(self._store, visit)
 
     def case(self, visit_id: int, version: int | None = None, *, results: bool = False) -> Case:
-        """The newest version, or any. It is blind until the `results` have been asked for."""
-        return cases.read_case(self._store, visit_id, version, results=results)
+        """The newest version, or any. It is blind until the `results` have been asked for.
+
+        A draft is compared with earlier visits only in its report.
+        """
+        return cases.read_case(self._store, visit_id, version, results=results, compared=False)
 
     def history(self, patient_id: int) -> list[Case]:
         """A patient's visits that have begun, oldest first."""
@@ -94,7 +97,8 @@ class VisitRules(Area):
                 raise Refusal("Please give a reason for changing a saved score.")
             # Going through the reader's faults afterwards leaves one's own blind points blind.
             kept = saved and saved.blind and (saved.author, saved.points) == (author, points)
-            test = derive(visit).tests.get(task)
+            own = tuple(attempt for attempt in visit.attempts if attempt.task == task)
+            test = derive(visit.model_copy(update={"attempts": own})).tests.get(task)
             score = ClinicianScore(
                 points=points,
                 suggested=test.suggested if test else {},

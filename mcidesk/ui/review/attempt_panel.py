@@ -26,7 +26,7 @@ from mcidesk.workflow.marking import Marking
 
 _SIDE_PX = 400
 _TABS = {0: "Score", 1: "Measures", 2: "Details"}
-_MEASURES_TAB = 1
+_MEASURES_TAB, _DETAILS_TAB = 1, 2
 
 
 class AttemptPanel(QWidget):
@@ -113,7 +113,7 @@ class AttemptPanel(QWidget):
             self.notice.say(f"{title}. {text}", "warning")
         if attempt is not None:
             self._show_ink(attempt, assessment)
-            self._show_tables(attempt, assessment)
+            self._show_sheet(attempt)
             self._show_tab()
 
     def _show_ink(self, attempt: Attempt, assessment: Assessment | None) -> None:
@@ -128,12 +128,8 @@ class AttemptPanel(QWidget):
         self.viewer.offer_overlays(overlays, shown=not test.standing_faults)
         self._highlight()
 
-    def _show_tables(self, attempt: Attempt, assessment: Assessment | None) -> None:
+    def _show_sheet(self, attempt: Attempt) -> None:
         visit, test, blind = self._case.visit, self._test, self._case.blind
-        scores = self._door.visits.scores_given(visit.id, test.task)
-        self.details.setWidget(facts.details_table(attempt, assessment, scores))
-        measured = test if self._counts() else measure_attempt(attempt, Reading())
-        self.measures.setWidget(facts.measures_table(measured.measures, blind))
         if self._counts():
             marking = self._sheets.setdefault(SheetKey.of(visit, attempt), Marking(test))
             marking.test, marking.saved = test, visit.scores.get(test.task)
@@ -141,9 +137,20 @@ class AttemptPanel(QWidget):
 
     def _show_tab(self) -> None:
         sheet, tab = self.score if self._counts() else self.no_sheet, self.tabs.value()
+        if self._attempt is not None:
+            self._fill_table(self._attempt, tab)
         self._pages.setCurrentWidget((sheet, self.measures, self.details)[tab])
         parts = self._test.marks if tab == _MEASURES_TAB else ()
         self.viewer.offer_marks([*parts, *fault_marks(self._test)] if self._counts() else ())
+
+    def _fill_table(self, attempt: Attempt, tab: int) -> None:
+        """Only the one on show, as they are slow to lay out."""
+        if tab == _MEASURES_TAB:
+            measured = self._test if self._counts() else measure_attempt(attempt, Reading())
+            self.measures.setWidget(facts.measures_table(measured.measures, self._case.blind))
+        elif tab == _DETAILS_TAB:
+            scores = self._door.visits.scores_given(self._case.visit.id, self._test.task)
+            self.details.setWidget(facts.details_table(attempt, self._assessment(), scores))
 
     def _point_at(self, index: int) -> None:
         self._element = index + 1

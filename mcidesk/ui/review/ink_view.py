@@ -235,6 +235,7 @@ class InkView(QWidget):
 
     def _paint_ink(self, painter: QPainter, drawing: Drawing, start: int, stop: int) -> None:
         width = self._mm(self._line_px() * (1.4 if self._shading else 1))
+        step_mm = self._mm(1 / self.devicePixelRatioF())
         plain = painting.pen(theme.INK if self._scan.isNull() else _TRACING, width)
         colours = [*(QColor(*rgba) for rgba in ramp_rgba()[0].tolist()), QColor(theme.FAINT)]
         for index, stroke in enumerate(drawing.ink.strokes):
@@ -242,7 +243,7 @@ class InkView(QWidget):
             line = stroke.xy_mm[part]
             if len(line) and self._shading is None:
                 painter.setPen(painting.pen(_SET_ASIDE, width) if index in self._ignored else plain)
-                painting.paint_line(painter, line)
+                painting.paint_line(painter, _thinned(line, step_mm))
             elif len(line) and self._shading is not None:
                 levels = self._shading.levels[index][part]
                 changes = [0, *(np.flatnonzero(np.diff(levels)) + 1), len(levels)]
@@ -250,6 +251,12 @@ class InkView(QWidget):
                     painter.setPen(painting.pen(colours[levels[first]], width))
                     painting.paint_line(painter, line[first : last + 1])
             start, stop = start - len(stroke.xy_mm), stop - len(stroke.xy_mm)
+
+
+def _thinned(line: Floats, step_mm: float) -> Floats:
+    """A slow hand on a quick tablet leaves many samples in each pixel, which are slow to paint."""
+    moved = np.diff(np.floor(line / step_mm), axis=0).any(axis=1)
+    return line[np.r_[True, moved[:-1], True][: len(line)]]
 
 
 def _extent(stimulus: Stimulus) -> QRectF:
