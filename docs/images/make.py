@@ -40,9 +40,12 @@ def main() -> None:
     desk = window.desk
 
     margaret, iris, nora = (
-        desk.door.patients.search(name, limit=1)[0].patient.id or 0 for name in ("Margaret", "Iris", "Nora")
+        desk.door.patients.search(name, limit=1)[0].patient.id or 0
+        for name in ("Margaret", "Iris", "Nora")
     )
-    signed, unscored = (max(each.id for each in desk.door.patients.visits(patient)) for patient in (margaret, iris))
+    signed, unscored = (
+        max(each.id for each in desk.door.patients.visits(patient)) for patient in (margaret, iris)
+    )
     for name, place in {
         "patients": Place("patients"),
         "score": Place("visit", unscored, "score"),
@@ -53,7 +56,7 @@ def main() -> None:
         desk.place_asked.emit(place)
         settle(window)
         save(window, name)
-    desk.sitting_asked.emit(desk.store.visits.start(nora, ("clock", "cube", "trail")).id)
+    desk.sitting_asked.emit(desk.door.sittings.start_visit(nora, ("clock", "cube", "trail")).id)
     assert window.capture
     window.capture.examiner.skip.click()
     settle(window)

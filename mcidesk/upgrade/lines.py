@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import Canonical, Frame, canonical
 from mcidesk.ink.strokes import Floats, Ink
-from mcidesk.upgrade.strays import without_strays
 from mcidesk.tasks.spec import Mark
+from mcidesk.upgrade.strays import without_strays
 
 SIZE_PX = 256
 DIRECTIONS = 8

@@ -13,7 +13,7 @@ from mcidesk.tasks import site_files
 from mcidesk.tasks.artwork import to_copy
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.spec import Derivation, Derived, RubricItem, Task
-from tests.support import pen
+from tests.support.sitting import give
 from tests.support.user import pdf_text
 from tests.support.visits import make_drawing, make_patient
 
@@ -57,17 +57,8 @@ def test_a_new_test_is_given_scored_signed_and_exported(user, tmp_path):
     patient = user.store.patients.add(make_patient())
     user.go("patient", patient.id)
     user.press("New visit", "Clock", "Cube", "Short trail", "House copy", "Start")
-    capture = user.window.capture
-    capture.examiner.skip.click()
-    capture.examiner.go.click()
-    user.wait()
-    pen.draw(capture.patient.canvas, make_drawing("cube").ink, fit=True)
-    pen.tap(capture.patient.finish)
-    user.wait(capture.patient.yes.isVisible)
-    pen.tap(capture.patient.yes)
-    user.wait(lambda: not capture.sitting.outbox.unsaved)
-    user.qtbot.keyClick(capture.patient, Qt.Key.Key_Escape)
-    user.wait()
+    user.window.capture.examiner.skip.click()
+    give(user, "house", make_drawing("cube").ink)
     for key in ("1", "0", Qt.Key.Key_Return):
         user.qtbot.keyClick(user.window.focusWidget(), key)
     user.wait()

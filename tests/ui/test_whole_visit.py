@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from mcidesk.scoring import wording
 from mcidesk.scoring.scorer import Scorer
-from tests.support import pen
+from tests.support.sitting import give
 from tests.support.stores import files_in
 from tests.support.user import NAME, pdf_text
 from tests.support.visits import SCREEN, make_drawing
@@ -16,23 +16,8 @@ NUMBER = "QX-90417"
 NOTE = "Quaxworthy <b>hesitated</b> & then went on"
 
 
-def give(user, task):
-    capture = user.window.capture
-    capture.examiner.go.click()
-    user.wait()
-    patient = capture.patient
-    assert capture.sitting.open.task == task
-    pen.draw(patient.canvas, make_drawing(task).ink, fit=True)
-    pen.tap(patient.finish)
-    user.wait(patient.yes.isVisible)
-    pen.tap(patient.yes)
-    user.wait(lambda: not capture.sitting.outbox.unsaved)
-    user.qtbot.keyClick(patient, Qt.Key.Key_Escape)
-    user.wait()
-
-
 def test_a_visit_goes_from_pen_to_pdf_and_leaves_no_name_on_disk(
-    real_encoder, open_window, tmp_path, tmp_path_factory, monkeypatch, capfd
+    open_window, tmp_path, tmp_path_factory, monkeypatch, capfd
 ):
     (tmp_path / "temporary").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
@@ -45,7 +30,7 @@ def test_a_visit_goes_from_pen_to_pdf_and_leaves_no_name_on_disk(
     user.press("Add patient", "New visit", "Start")
     user.window.capture.examiner.skip.click()
     for task in SCREEN:
-        give(user, task)
+        give(user, task, make_drawing(task).ink, fit=task != "trail")
 
     assert user.window.capture is None and "Chance of scoring" not in user.sees()
     for points in ("1115", "1", "1"):

@@ -53,7 +53,7 @@ def centre(weights):
 def test_an_overlay_lies_exactly_on_the_ink_that_the_model_saw(view, size, whole_page, turned_deg):
     frame = Stroke(np.array([[60.0, 30], [180, 30], [180, 90], [60, 90], [60, 30]]))
     dot, stray = Stroke(np.array([[150.0, 45]])), Stroke(np.array([[5.0, 145]]))
-    seen = canonical(Ink((frame, dot, stray), (200, 150)))
+    seen = canonical(Ink((frame, dot), (200, 150)))
     values = seen.image.copy()
     values[:30], values[-30:], values[:, :30], values[:, -30:] = 0, 0, 0, 0
     view.resize(*size)
