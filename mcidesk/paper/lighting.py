@@ -15,6 +15,8 @@ _LEAST_SHADOW = 0.003
 """A shadow is this much darker, of 255, over at least this share of the picture."""
 _SOFT = 0.45
 """Its edge gains less than this share of its depth in three pixels. A broad line's gains all."""
+_BLOT = 190
+"""Of 255. A shadow leaves some light; what is deeper than this is a blot of ink."""
 _RED = 0.22
 """How much more of green than of red a red pen absorbs, as a share of the paper's light."""
 _MOST_MARKING = 0.25
@@ -75,7 +77,7 @@ def _with_narrow_shadows(small: Pixels, paper: Pixels) -> Pixels:
     depth = quantiles(grey_of(cv2.subtract(paper, small)), 0.9, where=shaded)[0]
     steps = cv2.morphologyEx(grey_of(small), cv2.MORPH_GRADIENT, square(3))
     soft = quantiles(steps, 0.75, where=shaded)[0] < _SOFT * depth
-    return without_marks(small, _WIDEST_LINE) if soft else paper
+    return without_marks(small, _WIDEST_LINE) if soft and depth < _BLOT else paper
 
 
 def overview(pixels: Pixels) -> Pixels:

@@ -17,7 +17,6 @@ _MOST_MARKS = 450
 _MOST_INK = 0.35
 _STEEPEST_PAPER = 48
 """Of 255. More, around most of the marks, and they are the outlines of things."""
-_FINE_LINE = 0.007
 _FEWEST_RULES = 6
 _CUTS = np.linspace(0.03, 0.97, 9)
 
@@ -30,7 +29,7 @@ def require_line_drawing(survey: Survey, darkness: Pixels, paper: Pixels) -> Non
         raise Refusal("there is print or dirt all over the page: crop it to the drawing")
     if cover > _MOST_INK or _is_cluttered(survey, darkness, cover):
         raise Refusal(NOT_A_DRAWING)
-    if _has_outlines(survey, paper) and not _is_fine_line_on_clean_paper(survey, darkness):
+    if _has_outlines(survey, paper):
         raise Refusal(NOT_A_DRAWING)
     if _is_ruled(survey.ink | survey.edges):
         raise Refusal("the paper is ruled or squared, and its lines would be read as drawn")
@@ -41,12 +40,6 @@ def _is_cluttered(survey: Survey, darkness: Pixels, cover: float) -> bool:
     if survey.even:
         return False
     return _mottling(survey, darkness) > max(5, (0.04 if cover > 0.075 else 0.11) * survey.level)
-
-
-def _is_fine_line_on_clean_paper(survey: Survey, darkness: Pixels) -> bool:
-    """Then whatever steps of light lie under the marks are shadows."""
-    is_fine = survey.line_px < _FINE_LINE * max(darkness.shape)
-    return is_fine and _mottling(survey, darkness) < 0.05 * survey.level
 
 
 def _mottling(survey: Survey, darkness: Pixels) -> float:

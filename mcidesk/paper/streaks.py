@@ -1,5 +1,6 @@
 """Streaks: dust on a sheet feeder's glass draws a dead straight line down the whole page."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -12,7 +13,7 @@ from mcidesk.paper.pictures import Pixels
 _SMALLEST_SIDE_PX = 300
 _ROWS = 64
 """A streak is looked for where it crosses this many rows."""
-_END = 4
+_END_ROWS = (4, 7, 1, 11, 15, 19)
 _LEAST_SHARE = 0.9
 _MOST_TILT = 0.09
 """A scanner that straightens the page tilts the streak, by up to 5°."""
@@ -54,25 +55,32 @@ def _streaks(darkness: Pixels) -> list[_Streak]:
     cuts = darkness[rows[:, None] + np.arange(-3, 4)].mean(axis=1, dtype=np.float32)
     paper, rough = np.quantile(cuts[:, ::7], (0.5, 0.75))
     marked = cuts > paper + max(_FAINTEST, 5 * (rough - paper))
-    # Each mark near the top is paired with each near the bottom, and the line between is tried.
-    # A nearly bare row at each end serves, as a line along a row would hide the streak in it.
-    cover = marked.sum(axis=1)
-    top = _END + int(np.argsort(cover[_END : 2 * _END], kind="stable")[1])
-    bottom = _ROWS - 2 * _END + int(np.argsort(cover[-2 * _END : -_END], kind="stable")[1])
-    tops, bottoms = _middles(marked[top]), _middles(marked[bottom])
-    if max(len(tops), len(bottoms)) > _MOST_CROSSINGS:
-        return []
     found: list[_Streak] = []
-    for x_px in tops:
-        tilts = (bottoms - x_px) / (rows[bottom] - rows[top])
-        for tilt in tilts[np.abs(tilts) < _MOST_TILT]:
-            path = np.rint(x_px + tilt * (rows - rows[top])).astype(int).clip(0, width - 1)
-            if marked[np.arange(_ROWS), path].mean() >= _LEAST_SHARE and (
-                streak := _fitted(cuts - paper, marked, rows, path)
-            ):
-                found.append(streak)
-                break
+    covered = np.zeros(width, bool)
+    for path in _paths(marked, rows):
+        middle = path[_ROWS // 2]
+        if not covered[middle] and (streak := _fitted(cuts - paper, marked, rows, path)):
+            found.append(streak)
+            reach = int(streak.width_px)
+            covered[max(0, middle - reach) : middle + reach + 1] = True
     return found if len(found) <= _MOST_STREAKS else []
+
+
+def _paths(marked: NDArray[np.bool_], rows: NDArray) -> Iterator[NDArray]:
+    """The straight lines from a mark near the top to one near the bottom that are marked all along.
+
+    Several pairs of rows are tried, as in any one the drawing may touch the streak and hide it.
+    """
+    for top in _END_ROWS:
+        bottom = _ROWS - 1 - top
+        tops, bottoms = _middles(marked[top]), _middles(marked[bottom])
+        if max(len(tops), len(bottoms)) > _MOST_CROSSINGS:
+            continue
+        tilts = (bottoms - tops[:, None]) / (rows[bottom] - rows[top])
+        which, _ = upright = np.nonzero(np.abs(tilts) < _MOST_TILT)
+        paths = tops[which, None] + tilts[upright][:, None] * (rows - rows[top])
+        paths = np.rint(paths).astype(int).clip(0, marked.shape[1] - 1)
+        yield from paths[marked[np.arange(_ROWS), paths].mean(axis=1) >= _LEAST_SHARE]
 
 
 def _middles(marked: NDArray[np.bool_]) -> Floats:

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -52,6 +53,10 @@ def refusal(read):
 def test_a_drawing_is_the_same_however_it_was_saved(read, way):
     ink = read(WAYS[way](CLEAN), "SCAN.JPG")
     assert ink.source == "paper"
+    if way in ("A far dot", "A pen test in the corner"):  # traced, for the finder to set aside
+        drawn = tuple(s for s in ink.strokes if s.xy_mm.max() < 160)
+        assert len(drawn) < len(ink.strokes)
+        ink = replace(ink, strokes=drawn)
     assert mismatch(ink, house()) < 0.01
 
 

@@ -60,6 +60,20 @@ def test_a_feeders_streak_is_wiped_off_and_leaves_no_gap(page):
     assert mismatch(ink, house(), tolerance_px=2.5) < 0.005
 
 
+@pytest.mark.parametrize("x_px", range(552, 566, 3))
+def test_a_streak_is_found_though_the_drawing_touches_it_near_the_pages_end(x_px):
+    page = paper.on_page(paper.enlarged(CLEAN, 3))
+    cv2.line(page, (x_px - 3, 1500), (x_px + 3, 1690), 0, 7)
+    assert np.ptp(trace_page(streaked(page)).points_mm[:, 1]) < 100
+
+
+def test_a_line_gone_over_many_times_is_no_shadow():
+    page = np.full((256, 256), 255, np.uint8)
+    for shift in np.random.default_rng(0).integers(-4, 5, (5, 10, 2)):
+        cv2.polylines(page, [(0.9 * paper.TRAIL_PX + shift + 10).astype(int)], False, 0, 2)
+    assert mismatch(trace_page(page), trail(), tolerance_px=8) < 0.02
+
+
 def test_a_line_under_a_faint_streak_is_kept():
     assert mismatch(trace_page(streaked(PAGE, 121 / 700, width_px=4, shade=190)), house()) < 0.005
 
