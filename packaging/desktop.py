@@ -10,11 +10,10 @@ from packaging.requirements import Requirement
 from small_opencv import small_opencv
 
 from mcidesk import __version__, paths
-from mcidesk.scoring import encoder
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build" / "desktop"
-LARGEST_MB = 450
+LARGEST_MB = 400
 _LICENCE_NAMES = ("licen", "copying", "notice", "thirdpartynotices")
 
 
@@ -50,9 +49,6 @@ def licences() -> str:
 
 
 def main() -> None:
-    if not encoder.is_installed():
-        encoder.download()
-    encoder.read_weights()  # checks the hash
     BUILD.mkdir(parents=True, exist_ok=True)
     (BUILD / "THIRD-PARTY-LICENCES.txt").write_text(licences(), encoding="utf-8")
     (BUILD / "VERSION.txt").write_text(f"{__version__}\n")

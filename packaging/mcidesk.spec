@@ -7,7 +7,6 @@ from pathlib import Path
 from PyInstaller.utils.hooks import collect_dynamic_libs, collect_submodules
 
 from mcidesk import __version__, paths
-from mcidesk.scoring import encoder
 
 root = Path(SPECPATH).parent
 notes = root / "build" / "desktop"
@@ -23,7 +22,6 @@ analysis = Analysis(
     binaries=collect_dynamic_libs("onnxruntime_ep_webgpu"),
     datas=[
         (str(paths.resource()), "mcidesk_resources"),
-        (str(encoder.weights_file()), "mcidesk_resources/encoder"),
         (str(notes / "THIRD-PARTY-LICENCES.txt"), "."),
         (str(notes / "VERSION.txt"), "."),
     ],

@@ -33,9 +33,7 @@ class EncoderMissing(Refusal):
 
 
 def weights_file() -> Path:
-    """The desktop build carries the weights; other installations keep them in the cache."""
-    included = paths.resource("encoder", FILE_NAME)
-    return included if included.exists() else paths.cache() / "encoder" / FILE_NAME
+    return paths.cache() / "encoder" / FILE_NAME
 
 
 def is_installed() -> bool:

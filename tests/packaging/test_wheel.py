@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_wheel_screens_a_person_away_from_the_checkout(real_encoder, tmp_path):
+def test_the_wheel_screens_a_person_away_from_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for name in ("mcidesk", "trainer", "resources"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
