@@ -1,12 +1,12 @@
 """Which numerals were written: a clinician reads a doubtful one by those on either side."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from mcidesk.tasks.clock.dial import Dial, bearing
-from mcidesk.tasks.clock.parts import Numeral
+from mcidesk.tasks.clock.parts import Numeral, Sighting
 
 HOURS = range(1, 13)
 _EVEN_ODDS = 0.36
@@ -17,6 +17,11 @@ _SURPRISE = 3.0
 _LEAST_IN_ORDER = 8
 _DOUBTFUL = 4.0
 """In nats: a reading that overrules the network by more than this is not a sure one."""
+_MOST_ILLEGIBLE = 2
+_OWN_INK = 0.75
+"""Of the way from a numeral's middle to its corner."""
+_LEAST_ILLEGIBLE = 0.4
+"""Of the usual numeral's ink."""
 
 
 class Written(NamedTuple):
@@ -24,9 +29,9 @@ class Written(NamedTuple):
     numeral: Numeral
 
 
-def written_numerals(candidates: Sequence[Numeral], dial: Dial) -> tuple[list[Written], bool]:
+def written_numerals(sighting: Sighting, dial: Dial) -> tuple[list[Written], bool]:
     """The numerals in clockwise order, ending at 12 if there is one, and whether that is sure."""
-    if not candidates:
+    if not (candidates := sighting.numerals):
         return [], True
     log_odds = _STEEPNESS * (np.array([n.belief for n in candidates]) - _EVEN_ODDS)
     as_nothing = np.logaddexp(0, log_odds)
@@ -48,7 +53,32 @@ def written_numerals(candidates: Sequence[Numeral], dial: Dial) -> tuple[list[Wr
             rows = np.arange(len(costs))
             values, overruled = aligned, (costs[rows, aligned] - costs.min(axis=1)).max()
     written = [Written(int(v), candidates[i]) for i, v in zip(order, values, strict=True) if v >= 0]
-    return written, overruled < _DOUBTFUL
+    completed = _with_illegible(written, sighting)
+    return completed, overruled < _DOUBTFUL and len(completed) == len(written)
+
+
+def _with_illegible(written: list[Written], sighting: Sighting) -> list[Written]:
+    """A numeral is not missing if writing that could not be read stands in its place."""
+    absent = set(HOURS) - {w.value for w in written}
+    if not 0 < len(absent) <= _MOST_ILLEGIBLE:
+        return written
+    ink = sighting.ink_of("numeral")
+    middles = np.array([w.numeral.at for w in written])
+    reaches = np.array([abs(w.numeral.outline[0] - w.numeral.at) for w in written])
+    claims = abs(ink[:, None] - middles) < _OWN_INK * reaches
+    unread, usual = ink[~claims.any(axis=1)], np.median(claims.sum(axis=0))
+    completed = []
+    for before, one in zip((written[-1], *written), written, strict=False):
+        hour = before.value % 12 + 1
+        if hour in absent and one.value == hour % 12 + 1:
+            start, end = before.numeral.at, one.numeral.at
+            there = unread[abs(unread - (start + end) / 2) < abs(end - start) / 2]
+            if len(there) >= _LEAST_ILLEGIBLE * usual:
+                at = complex(there.mean())
+                outline = one.numeral.outline - end + at
+                completed.append(Written(hour, replace(one.numeral, at=at, outline=outline)))
+        completed.append(one)
+    return completed
 
 
 def _aligned(as_nothing: np.ndarray, as_value: np.ndarray) -> tuple[np.ndarray, int, float]:

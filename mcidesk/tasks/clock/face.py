@@ -10,7 +10,8 @@ from mcidesk.tasks.clock.verdict import Verdict
 from mcidesk.tasks.measures.figures import figure
 
 _CLOSED_DEG, _SMALL_GAP_DEG = 6, 24
-_ROUND_ENOUGH = 0.72
+_ROUND_ENOUGH, _SMOOTH_ENOUGH = 0.62, 0.77
+"""The least radius over the greatest: on the page, and once an oval is made a circle."""
 _SMALL_MM = 25
 _SECTORS = 24
 _TICKS_APART_DEG = 3.5
@@ -28,8 +29,11 @@ def judge_face(sighting: Sighting, dial: Dial, *, true_size: bool) -> Verdict:
         bearings = bearing(dial(rim))
         sectors = (bearings * _SECTORS / 360).astype(int) % _SECTORS
         counts = np.bincount(sectors)
-        radii_mm = np.bincount(sectors, np.abs(rim - dial.centre))[counts > 0] / counts[counts > 0]
-        roundness = radii_mm.min() / radii_mm.max()
+        roundness, smoothness = (
+            (radii := np.bincount(sectors, abs(at))[counts > 0] / counts[counts > 0]).min()
+            / radii.max()
+            for at in (rim - dial.centre, dial(rim))
+        )
         # Where a numeral or a tick lies on the rim, the rim is taken to go on beneath it.
         reach = np.abs(dial(sighting.beads.at))
         around = np.interp(
@@ -43,7 +47,7 @@ def judge_face(sighting: Sighting, dial: Dial, *, true_size: bool) -> Verdict:
         if gap_deg > _SMALL_GAP_DEG:
             gap = mark(dial.arc(start_deg, gap_deg), "missing")
             verdict.fault("face_open", [gap], degrees=5 * round(gap_deg / 5))
-        elif roundness < _ROUND_ENOUGH:
+        elif roundness < _ROUND_ENOUGH or smoothness < _SMOOTH_ENOUGH:
             circle = dial.centre + dial.radius_mm * np.exp(2j * np.pi * np.linspace(0, 1, 49))
             verdict.fault("face_not_round", [mark(circle, "missing")])
         if true_size and 2 * dial.radius_mm < _SMALL_MM:

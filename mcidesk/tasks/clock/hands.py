@@ -24,7 +24,7 @@ _SHORTEST = 0.12
 _SAME_WAY_DEG = 14
 _SHORTER, _LONGER = 0.95, 1.15
 """The hour hand's length over the minute hand's. Between these they are alike."""
-_FURTHEST_ROOT = 0.5
+_FURTHEST_ROOT, _ROOTS_APART = 0.5, 0.2
 _WIDEST_SPAN_DEG = 75
 _ON_A_NUMERAL_DEG = 12
 
@@ -70,7 +70,8 @@ def judge_hands(
         verdict.fault("hands_swapped", faulted)
     elif ratio > _SHORTER:
         verdict.fault("hands_alike", faulted)
-    if np.abs(dial([hand.root for hand in hands])).max() > _FURTHEST_ROOT:
+    roots = dial([hand.root for hand in hands])
+    if abs(roots).max() > _FURTHEST_ROOT or abs(roots[0] - roots[1]) > _ROOTS_APART:
         verdict.fault("hands_apart", faulted)
     verdict.sure |= bool(verdict.faults)  # a hand more or fewer would lose the point too
     for index, name, fine in zip((hour, minute), ("hour", "minute"), right, strict=True):

@@ -19,7 +19,8 @@ _TICKS_FOR_HOURS = 7
 _FEW = 9
 """With no more different numerals than this, many are missing."""
 _MOST_OUT_OF_ORDER = 3
-_MOST_TILT_DEG = 20
+_IN_ARRAY = (0.82, 0.9)
+"""How alike the numerals' offsets are, from 0 to 1. Between these a tilt is partly believed."""
 _UNEVEN_DEG, _MISPLACED_DEG = 32, 55
 """The furthest that a numeral lies from its place."""
 _UNEVEN_GAP_DEG, _EMPTY_GAP_DEG = 72, 125
@@ -28,11 +29,12 @@ _USUAL_REACH = 0.78
 
 
 def tilt_deg(written: Sequence[Written], dial: Dial) -> float:
-    """How far clockwise the numerals stand as a whole, as far as a tilted page explains that."""
-    if len({w.value for w in written} & set(HOURS)) < len(_QUARTERS):
+    """How far clockwise the numerals stand as a whole. Those that are in disarray do not say."""
+    hours = [w for w in written if w.value in HOURS]
+    if len({w.value for w in hours}) < len(_QUARTERS):
         return 0.0
-    offsets = np.exp(1j * np.radians(_offsets_deg(written, dial))).mean()
-    return float(np.clip(np.angle(offsets, deg=True), -_MOST_TILT_DEG, _MOST_TILT_DEG))
+    mean = np.exp(1j * np.radians(_offsets_deg(hours, dial))).mean()
+    return float(np.angle(mean, deg=True) * np.interp(abs(mean), _IN_ARRAY, (0, 1)))
 
 
 def judge_numerals(written: Sequence[Written], dial: Dial, ticks: int) -> Verdict:

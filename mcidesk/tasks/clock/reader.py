@@ -5,23 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from mcidesk.ink.strokes import Ink, turning
-from mcidesk.tasks.clock.counting import written_numerals
-from mcidesk.tasks.clock.dial import Dial
 from mcidesk.tasks.clock.face import judge_face, judge_the_rest
 from mcidesk.tasks.clock.faults import CLOCK_FAULTS
 from mcidesk.tasks.clock.hands import judge_hands
-from mcidesk.tasks.clock.numerals import judge_numerals, tilt_deg
+from mcidesk.tasks.clock.numerals import judge_numerals
 from mcidesk.tasks.clock.shafts import on_ink
-from mcidesk.tasks.clock.sighting import sight_clock
+from mcidesk.tasks.clock.upright import upright_view
 from mcidesk.tasks.clock.verdict import Verdict
 from mcidesk.tasks.reading import Network, Reading, Weight
 
 
 def read_clock(ink: Ink, network: Network) -> Reading:
-    sighting = sight_clock(network, ink)
-    dial = Dial.of(sighting)
-    written, legible = written_numerals(sighting.numerals, dial)
-    tilt = tilt_deg(written, dial)
+    sighting, dial, written, legible, tilt = upright_view(network, ink)
     dial = replace(dial, shape=turning(tilt) @ dial.shape)
     face = judge_face(sighting, dial, true_size=ink.source != "paper" and ink.calibrated)
     rest = judge_the_rest(sighting, dial)

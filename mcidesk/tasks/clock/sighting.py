@@ -1,16 +1,12 @@
 """Running the clock reader's network, and finding the parts in its maps."""
 
-from dataclasses import replace
-from itertools import compress
-
 import cv2
 import numpy as np
 
 from mcidesk.ink.canonical import canonical
 from mcidesk.ink.strokes import Floats, Ink
-from mcidesk.tasks.beads import Beads, Places, coordinates, places, turn
-from mcidesk.tasks.clock.dial import Dial
-from mcidesk.tasks.clock.parts import SCRIPTS, Hand, Numeral, Sighting
+from mcidesk.tasks.beads import Beads, Indices, Mask, Places, box, coordinates, places, turn, unit
+from mcidesk.tasks.clock.parts import OWNERS, SCRIPTS, Hand, Numeral, Sighting
 from mcidesk.tasks.reading import Network
 
 PLACES = ("numeral", "tip", "root")
@@ -29,54 +25,16 @@ _SAME_ROOT = 0.11
 """A share of the image's side."""
 _SAME_NUMERAL = 0.6
 """A share of its width and height."""
-_UPRIGHT_DEG = 12
-_TILT_DEG = 40
-_CLEARER = 1.5
-"""A page is turned further than a tilt only if about this many more numerals then read clearly."""
-_WORTH_CROPPING = 0.92
+_ALONG_THE_RIM = 0.75
+"""The sine of the angle to a radius beyond which ink is no tick."""
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
 _NEIGHBOURS = np.mgrid[-1:2, -1:2].reshape(2, -1).T
 
 
-def sight_clock(network: Network, ink: Ink) -> Sighting:
-    """A clock that lies turned, or small among other ink, is looked at a second time."""
-    step_mm = float(np.ptp(ink.points_mm, axis=0).max()) / _BEADS_ACROSS
-    beads = Beads.of(ink, step_mm)
-    first, lies_deg = _look(network, ink, beads, step_mm, 0.0)
-    away = Dial.of(first).beyond(first.beads.at) & first.owned_by("time", "words", "other")
-    near = ~first.strokes_of(away)
-    cropped = replace(ink, strokes=tuple(compress(ink.strokes, near)))
-    shrinks = near.any() and (_extent(cropped) < _WORTH_CROPPING * _extent(ink)).any()
-    turned_deg = -lies_deg if abs(lies_deg) > _UPRIGHT_DEG else 0.0
-    if shrinks:
-        first = _merged(first, _look(network, cropped, beads, step_mm, 0.0)[0], near)
-    if not turned_deg:
-        return first
-    again = _look(network, cropped if shrinks else ink, beads, step_mm, turned_deg)[0]
-    gain = _clarity(again) - _clarity(first)
-    better = gain > (_CLEARER if abs(turned_deg) > _TILT_DEG else -_CLEARER)
-    return _merged(first, again, near) if better else first
-
-
-def _extent(ink: Ink) -> Floats:
-    return np.ptp(ink.points_mm, axis=0)
-
-
-def _merged(first: Sighting, again: Sighting, strokes_seen_again: np.ndarray) -> Sighting:
-    seen = strokes_seen_again[first.beads.stroke]
-    return replace(again, owners=np.where(seen, again.owners, first.owners))
-
-
-def _clarity(sighting: Sighting) -> float:
-    """About how many different numerals of a clock were read beyond doubt."""
-    beliefs = [min(1, n.belief / 0.5) * n.values[1:13] for n in sighting.numerals]
-    return float(np.max(beliefs, axis=0).sum()) if beliefs else 0.0
-
-
-def _look(
-    network: Network, ink: Ink, beads: Beads, step_mm: float, turned_deg: float
-) -> tuple[Sighting, float]:
-    """What is seen with the page so turned, and how far clockwise the clock then seems to lie."""
+def look(network: Network, ink: Ink, turned_deg: float, page: Ink) -> tuple[Sighting, float]:
+    """What is seen of this part of the page when so turned, and how far it then seems to lie."""
+    step_mm = float(np.ptp(page.points_mm, axis=0).max()) / _BEADS_ACROSS
+    beads = Beads.of(page, step_mm)
     image = canonical(ink.turned(turned_deg), network.frame)
     outputs = network.run(image.image[None])
     corner, far = np.reshape(image.box_mm, (2, 2))
@@ -102,10 +60,20 @@ def _look(
 
     shares = (coordinates(beads.at * turn(turned_deg)) - corner) / (far - corner)
     owners = _sampled(outputs["owners"], shares).argmax(axis=1)
+    owners[_rim_among_ticks(beads, owners)] = OWNERS.index("face")
     sighting = Sighting(beads, step_mm, owners, tuple(numerals), tuple(hands), script, turned_deg)
     nearest = outputs["turns"].argmax() + np.arange(-1, 2)
     lies = outputs["turns"][nearest % TURNS] @ np.exp(2j * np.pi * nearest / TURNS)
     return sighting, float(np.angle(lies, deg=True))
+
+
+def _rim_among_ticks(beads: Beads, owners: Indices) -> Mask:
+    """The maps are too coarse to tell the rim from ticks that stand close together on it."""
+    ticks = owners == OWNERS.index("tick")
+    if not ticks.any():
+        return ticks
+    outwards = unit(beads.at - box(beads.at[ticks | (owners == OWNERS.index("face"))])[0])
+    return ticks & (abs((beads.headings * outwards.conj()).imag) > _ALONG_THE_RIM)
 
 
 def _peaks(heat: Floats) -> tuple[Floats, Floats]:
@@ -119,7 +87,7 @@ def _peaks(heat: Floats) -> tuple[Floats, Floats]:
     return (middles[:, ::-1] + 0.5) / len(heat), heights[order]
 
 
-def _apart(at: Floats, sizes: Floats) -> np.ndarray:
+def _apart(at: Floats, sizes: Floats) -> Mask:
     """Whether each peak lies clear of all higher ones: a large numeral can have two."""
     within = (np.abs(at[:, None] - at) < _SAME_NUMERAL * np.maximum(sizes[:, None], sizes)).all(2)
     return ~np.tril(within, -1).any(axis=1)
