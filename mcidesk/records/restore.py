@@ -5,7 +5,7 @@ loses the patients and consents that they have seen deleted or withdrawn.
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from threading import Lock
@@ -147,8 +147,8 @@ class Restore:
         self._trail_fault = chain.check(present.database).fault
         later = self._later_entries(present)
         kept = {patient.uid for patient in self._backup.patients.all()}
-        patients = self._if_sound(present.patients.all, [])
-        had, has = _visits(self._backup), self._if_sound(lambda: _visits(present), {})
+        patients = self._if_sound(present.patients.all)
+        had, has = _visits(self._backup), dict(self._if_sound(lambda: _visits(present).items()))
         differing = [uid for uid, state in has.items() if had.get(uid) != state]
         edited = {row.patient_uid for row in later if row.code == "patient_changed"}
         return RestorePreview(
@@ -164,13 +164,13 @@ class Restore:
             partly_read=self._partly_read,
         )
 
-    def _if_sound(self, read: Callable[[], T], nothing: T) -> T:
+    def _if_sound(self, read: Callable[[], Iterable[T]]) -> list[T]:
         """Damage is the usual reason to restore. While the trail is whole, it alone will do."""
         try:
-            return read()
+            return list(read())
         except Damaged:
             self._partly_read = True
-            return nothing
+            return []
 
     def _later_entries(self, present: Store) -> list[chain.Row]:
         """The present trail's entries that the backup's lacks."""
@@ -192,7 +192,7 @@ class Restore:
             for row in later
             if row.code == "patient_changed" and "research_consent" in row.details
         }
-        consents |= {p.uid: p.research_consent for p in self._if_sound(present.patients.all, [])}
+        consents |= {p.uid: p.research_consent for p in self._if_sound(present.patients.all)}
         deleted = self._deleted(later)
         return [
             patient
@@ -228,7 +228,7 @@ class Restore:
                 database.insert("INSERT INTO sqlite_sequence VALUES (?, ?)", counter)
             # Any that the backup lacks come too, such as the secret behind research ids.
             settings = "SELECT name, value FROM settings"
-            for name, value in self._if_sound(lambda: present.database.rows(settings), []):
+            for name, value in self._if_sound(lambda: present.database.rows(settings)):
                 clash = "REPLACE" if name in _ABOUT_THE_COMPUTER else "IGNORE"
                 database.insert(f"INSERT OR {clash} INTO settings VALUES (?, ?)", (name, value))
 

@@ -40,7 +40,7 @@ def is_installed() -> bool:
     return weights_file().is_file()
 
 
-def download(progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+def download(progress: Callable[[int, int], object] = lambda done, total: None) -> None:
     """Fetch the weights, telling `progress` how many bytes of how many have arrived."""
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
