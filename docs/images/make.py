@@ -13,7 +13,7 @@ from mcidesk.ui.desk import Place
 from mcidesk.ui.window import Window
 
 FOLDER = Path(__file__).parent
-SIZE_PX = (1366, 820)
+SIZE_PX = (1366, 860)
 
 
 def settle(window: Window) -> None:
@@ -39,16 +39,11 @@ def main() -> None:
     settle(window)
     desk = window.desk
 
-    margaret, iris, nora = (
-        desk.door.patients.search(name, limit=1)[0].patient.id or 0
-        for name in ("Margaret", "Iris", "Nora")
-    )
-    signed, unscored = (
-        max(each.id for each in desk.door.patients.visits(patient)) for patient in (margaret, iris)
-    )
+    patients = desk.door.patients
+    margaret, nora = (patients.search(n, limit=1)[0].patient.id or 0 for n in ("Margaret", "Nora"))
+    signed = max(visit.id for visit in patients.visits(margaret))
     for name, place in {
         "patients": Place("patients"),
-        "score": Place("visit", unscored, "score"),
         "result": Place("visit", signed, "result"),
         "report": Place("visit", signed, "report"),
         "history": Place("patient", margaret, "history"),
@@ -56,6 +51,10 @@ def main() -> None:
         desk.place_asked.emit(place)
         settle(window)
         save(window, name)
+    desk.door.visits.amend(signed, "To go through the faults")
+    desk.go("visit", signed, "score")
+    settle(window)
+    save(window, "score")
     desk.sitting_asked.emit(desk.door.sittings.start_visit(nora, ("clock", "cube", "trail")).id)
     assert window.capture
     window.capture.examiner.skip.click()

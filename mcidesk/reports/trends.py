@@ -1,6 +1,7 @@
 """Change between visits, and between versions of one visit, in words."""
 
 from collections.abc import Callable
+from typing import Any
 
 from mcidesk.findings.values import Alteration, Case, Change, Series, Unlike
 from mcidesk.reports import summary
@@ -85,6 +86,7 @@ def _alteration_text(case: Case, alteration: Alteration) -> str:
             what, words = "Screening estimate", percent
         case "estimate":
             what, words = f"{title}, model's estimate", "{:.0f}".format
+    values: tuple[Any, Any] = alteration.before, alteration.after
     absent = "not scored" if alteration.of == "points" else "absent"
-    was, now = (absent if v is None else words(v) for v in (alteration.before, alteration.after))
+    was, now = (absent if v is None else words(v) for v in values)
     return "" if was == now else f"{what}: was {was}, now {now}."

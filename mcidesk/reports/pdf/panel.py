@@ -190,7 +190,8 @@ def _tag(canvas: Canvas, at: Floats, text: str, colour: str) -> None:
     """A short label on a white ground, which stays legible over ink."""
     width, height = _tag_size(text)
     canvas.setFillColor(HexColor(style.WHITE))
-    canvas.roundRect(*(at - (width / 2, height / 2)), width, height, height / 2, stroke=0, fill=1)
+    left, bottom = at - (width / 2, height / 2)
+    canvas.roundRect(left, bottom, width, height, height / 2, stroke=0, fill=1)
     draw_line(canvas, at[0], at[1] - 2.1, printable(text), _TAG_TYPE.coloured(colour))
 
 

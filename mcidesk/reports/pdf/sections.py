@@ -17,7 +17,7 @@ from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.spec import Measure
 
 _PANEL_HEIGHT = 240
-_OVERLAY_HEIGHT = 92
+_OVERLAY_HEIGHT, _LONE_OVERLAY_HEIGHT = 92, 158
 _OVERLAYS_BESIDE = 2
 _WITHHELD_WIDTH = 54
 
@@ -80,11 +80,12 @@ def overlay_cells(case: Case, test: TaskFindings) -> list[list[Flowable]]:
     titled += [
         (f.label, f.overlay) for f in case.assessment.findings.get(test.task, ()) if f.overlay
     ]
+    height = _OVERLAY_HEIGHT if len(titled) > 1 else _LONE_OVERLAY_HEIGHT
     return [
         [
             Text(title, style.CELL.strong(), most_lines=1),
             gap(2),
-            drawing_panel(case, test, _OVERLAY_HEIGHT, overlay=overlay),
+            drawing_panel(case, test, height, overlay=overlay),
             *legend(overlay.kind),
         ]
         for title, overlay in titled

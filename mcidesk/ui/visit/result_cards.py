@@ -83,7 +83,7 @@ class Evidence(QWidget):
         self._legend.setFixedWidth(240)
         self._meaning = label("", "caption")
         key = row(self.overlay, self._legend, (self._meaning, 1), gap=20)
-        self.setLayout(column((tiles(cards, 3), 1), key))
+        self.setLayout(column(key, (tiles(cards, 3), 1)))
         self._show_overlay(self.overlay.value())
 
     def _card(self, task: str) -> Card:
