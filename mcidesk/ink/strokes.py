@@ -42,7 +42,8 @@ class Stroke:
 
     def after(self, samples: int) -> "Stroke":
         """Without its first samples."""
-        return Stroke(*(None if each is None else each[samples:] for each in vars(self).values()))
+        given = {name: values for name, values in vars(self).items() if values is not None}
+        return Stroke(**{name: values[samples:] for name, values in given.items()})
 
 
 def joined(parts: Sequence[Stroke]) -> Stroke:

@@ -4,7 +4,7 @@ from functools import cache
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from mcidesk.ink.strokes import Floats, Ink, Stroke
 
@@ -24,7 +24,7 @@ def trace(mask: NDArray[np.bool_], mm_per_px: float) -> Ink:
 
 
 def centre_lines(
-    mask: NDArray[np.bool_], scale: ArrayLike = 1.0, origin: ArrayLike = 0.0
+    mask: NDArray[np.bool_], scale: Floats | float = 1.0, origin: Floats | float = 0.0
 ) -> list[Floats]:
     """Polylines that cover the mask's skeleton once, each from an end or a junction to the next.
 
