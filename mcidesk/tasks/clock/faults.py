@@ -20,7 +20,7 @@ _FAMILIES: dict[str, _Rows] = {
         "hands_alike": ("note", "Hands alike in length", ""),
         "one_hand": ("clear", "Only one hand", ""),
         "no_hands": ("clear", "No hands", ""),
-        "numerals_missing": ("clear", "A numeral or two missing", "Missing: {values}"),
+        "numerals_missing": ("clear", "A numeral or two missing", "No numeral {values}"),
         "few_numerals": ("gross", "Many numerals missing", "Only {count} of the 12 numerals"),
         "no_numerals": ("gross", "No numerals", ""),
         "quarters_only": ("slight", "Only 12, 3, 6 and 9", ""),

@@ -44,7 +44,7 @@ def judge_hands(
         for line in lines:
             verdict.found("hand", line, tone=None)
         absent = [h for h in (_HOUR, _MINUTE) if all(abs(_past(aim, h)) > 1 for aim in aims)]
-        wanted = [_wanted(hour, written, dial) for hour in absent]
+        wanted = [_wanted(hour, hands, written, dial) for hour in absent]
         if len(hands) > 2:
             verdict.fault("many_hands" if hands[3:] else "extra_hands", faulted, count=len(hands))
         else:
@@ -63,7 +63,7 @@ def judge_hands(
         at_ten = sorted(round(aim) for aim in aims) == [10, 11]
         wrong = [faulted[i] for i, fine in zip((hour, minute), right, strict=True) if not fine]
         absent = [h for h, fine in zip((_HOUR, _MINUTE), right, strict=True) if not fine]
-        marks = [*wrong, *(_wanted(h, written, dial) for h in absent)]
+        marks = [*wrong, *(_wanted(h, hands, written, dial) for h in absent)]
         verdict.fault("hands_at_ten" if at_ten else "wrong_time", marks, shown=shown)
     elif ratio > _LONGER:
         shown = _time(_MINUTE, _HOUR)
@@ -145,8 +145,9 @@ def _time(hour_aim: float, minute_aim: float) -> str:
     return f"{(hour - 1) % 12 + 1}:{minutes:02}"
 
 
-def _wanted(hour: int, written: Sequence[Written], dial: Dial) -> Mark:
+def _wanted(hour: int, hands: Sequence[Hand], written: Sequence[Written], dial: Dial) -> Mark:
     places = [w.numeral.at for w in written if w.value == hour]
     way_deg = bearing(dial(places[0])) if len(places) == 1 else 30 * hour
-    reach = 0.42 if hour == _HOUR else 0.62
-    return mark(dial.on_page(way_deg, np.array([0, reach])), "missing")
+    tip = dial.on_page(way_deg, 0.42 if hour == _HOUR else 0.62)
+    hubs = [hand.root for hand in hands if abs(dial(hand.root)) < _ROOTS_APART]
+    return mark(np.array([(*hubs, dial.centre)[0], tip]), "missing")

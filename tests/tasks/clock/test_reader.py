@@ -60,7 +60,7 @@ def test_a_fault_is_named_and_costs_a_point(scorer, fault, saved):
         ("10:50", "Shows 10:50, not 11:10"),
         ("3:40", "Shows 3:40, not 11:10"),
         ("numbered to 15", "Numerals run to 15"),
-        ("no 7", "Missing: 7"),
+        ("no 7", "No numeral 7"),
     ],
 )
 def test_a_fault_is_said_in_words(scorer, fault, words):
