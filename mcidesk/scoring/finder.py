@@ -1,8 +1,6 @@
 """Which ink on a page is the drawing, and whether it is the expected test. See docs/finder.md."""
 
 from contextlib import suppress
-from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -56,13 +54,12 @@ def kind_of(model: Model, ink: Ink) -> Beliefs:
 def _found(model: Model, ink: Ink, kind: Kind | None) -> tuple[Mask, Group, list[Group]]:
     """Which of the page's strokes are the drawing, the drawing, and the other attempts."""
     page = sort_out(Look.at(model, ink), kind)
-    drawing = page.drawing
-    if drawing.size_mm < _SMALL_IN_FRAME * box(drawing.look.beads.at)[1]:
+    drawing, page_at = page.drawing, page.drawing.look.beads.at
+    if not drawing.strokes.all() and drawing.size_mm < _SMALL_IN_FRAME * box(page_at)[1]:
         # Far ink made the drawing small, and what lies close to it was hard to see.
         crop = (drawing.gaps_mm[1] <= _CROP_MARGIN * drawing.size_mm) & ~page.others
         crop |= drawing.strokes
-        cropped = replace(ink, strokes=tuple(compress(ink.strokes, crop)))
-        closer = sort_out(Look.at(model, cropped), kind)
+        closer = sort_out(Look.at(model, Group(drawing.look, crop).ink), kind)
         crop[crop] = closer.drawing.strokes
         return crop, closer.drawing, page.attempts + closer.attempts
     return drawing.strokes, drawing, page.attempts

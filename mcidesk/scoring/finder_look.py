@@ -1,14 +1,24 @@
 """One run of the finder's network, with its answers gathered onto the page's strokes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import cv2
 import numpy as np
 
 from mcidesk.ink.strokes import Floats, Ink
-from mcidesk.scoring.finder_view import FINE_PX, KINDS, SIZE_PX, STEP, cell_of, framed, page_image
+from mcidesk.scoring.finder_view import (
+    FILLED,
+    FINE_PX,
+    KINDS,
+    SIZE_PX,
+    STEP,
+    cell_of,
+    framed,
+    page_image,
+)
 from mcidesk.scoring.model import Model
 from mcidesk.tasks.beads import Beads, Indices, Mask, Places, box, coordinates, outline, places
 from mcidesk.tasks.spec import Kind
@@ -25,6 +35,7 @@ _PLAINLY = 0.9
 class Look:
     """Every array has a row for each stroke."""
 
+    ink: Ink
     beads: Beads
     weights: Indices
     """How many beads it has."""
@@ -37,12 +48,13 @@ class Look:
 
     @classmethod
     def at(cls, model: Model, ink: Ink) -> Self:
-        beads = Beads.of(ink, STEP * box(places(ink.points_mm))[1])
+        size_mm = box(places(ink.points_mm))[1]
+        beads = Beads.of(ink, STEP * size_mm)
         seen = framed(beads.at)
         outputs = model.run(page_image(seen)[None])
         cells = cell_of(seen)
         roles, kinds, to_middle = (
-            outputs[name].reshape(len(outputs[name]), -1)[:, cells]
+            outputs[name].reshape(len(outputs[name]), -1).take(cells, axis=1)
             for name in ("roles", "kinds", "to_middle")
         )
         weights = np.bincount(beads.stroke)
@@ -56,8 +68,8 @@ class Look:
         of_blot = np.column_stack([np.bincount(blots, role * weights)[blots] for role in roles.T])
         say = (weights / (weights + _OWN_SAY_BEADS))[:, None]
         roles = say * roles + (1 - say) * of_blot / of_blot.sum(axis=1, keepdims=True)
-        middles_mm = by_stroke(beads.at + places(to_middle.T) * box(beads.at)[1] / box(seen)[1])
-        return cls(beads, weights, blots, roles, by_stroke(_softmax(kinds)), middles_mm)
+        middles_mm = by_stroke(beads.at) + places(by_stroke(to_middle)) * size_mm / FILLED
+        return cls(ink, beads, weights, blots, roles, by_stroke(_softmax(kinds)), middles_mm)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +78,10 @@ class Group:
 
     look: Look
     strokes: Mask
+
+    @property
+    def ink(self) -> Ink:
+        return replace(self.look.ink, strokes=tuple(compress(self.look.ink.strokes, self.strokes)))
 
     @cached_property
     def at(self) -> Places:
@@ -82,7 +98,8 @@ class Group:
 
     @cached_property
     def beliefs(self) -> Beliefs:
-        mean = np.average(self.look.kinds, axis=0, weights=self.look.weights * self.strokes)
+        weights = self.look.weights * self.strokes
+        mean = weights @ self.look.kinds / weights.sum()
         return dict(zip((*KINDS, None), mean.tolist(), strict=True))
 
     @property

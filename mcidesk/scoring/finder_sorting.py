@@ -8,10 +8,12 @@ from mcidesk.errors import Refusal
 from mcidesk.scoring.finder_look import Group, Look
 from mcidesk.scoring.finder_view import Role
 from mcidesk.tasks.beads import Mask
+from mcidesk.tasks.cube.reader import is_ruled
 from mcidesk.tasks.spec import Kind
 
 _LEAVES = 0.6
 """Ink leaves the drawing only on this much belief."""
+_SPECK_STAYS = 0.75
 _MOST_DRAWINGS = 8
 _MOST_BLOTS_OF_A_RUIN = 45
 """A page with no drawing, and more separate marks than this, is text or a picture of something."""
@@ -21,9 +23,11 @@ _ONE_LINE = 1.35
 # Shares of the drawing's size.
 _SMALLEST_RIVAL = 0.35
 _SMALLEST_START = 0.18
+_LARGEST_SPECK = 0.15
 _NEAR = 0.6
 _STRETCH = 0.09
-_RULER_STRAIGHT = 0.0016
+_PRINTED_BENDS = (0.0006, 0.002)
+"""Straighter than the first is print; than the second, if twice as straight as its copy."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,20 +40,20 @@ class Sorted:
 
 def sort_out(look: Look, kind: Kind | None) -> Sorted:
     clutter = look.roles[:, Role.CLUTTER] > _LEAVES
-    mostly_clutter = np.average(clutter, weights=look.weights) > 0.9
+    mostly_clutter = clutter @ look.weights > 0.9 * look.weights.sum()
     crowded = mostly_clutter and len(np.unique(look.blots)) > _MOST_BLOTS_OF_A_RUIN
     if crowded and (clutter.all() or Group(look, ~clutter).is_poor):
         raise Refusal("no drawing was found on the page")
     clutter &= not clutter.all()
     abandoned = ~clutter & (look.roles[:, Role.ABANDONED] > 2 * look.roles[:, Role.DRAWING])
     drawings, starts = _grouped(look, ~clutter & ~abandoned), _grouped(look, abandoned)
-    models = _printed(drawings) if kind in ("cube", "rocf") and len(drawings + starts) > 1 else []
+    models = _printed(drawings, starts, kind) if kind in ("cube", "rocf") else []
     drawings = [drawing for drawing in drawings if drawing not in models]
     if _largest_mm(drawings) < _SMALLEST_RIVAL * _largest_mm(starts):
         drawings, starts = drawings + starts, []  # nothing was drawn in their place
     main, rivals = _chosen(drawings, kind)
     starts = [start for start in starts if start.size_mm > _SMALLEST_START * main.size_mm]
-    main = _with_all_inside(main)
+    main = _with_all_inside(main if main.is_poor else _without_specks(main))
     tries = (
         Group(look, other.strokes & ~main.strokes)
         for other in starts + [rival for rival in rivals if not rival.instead_of(kind)]
@@ -61,17 +65,24 @@ def sort_out(look: Look, kind: Kind | None) -> Sorted:
 
 def _grouped(look: Look, strokes: Mask) -> list[Group]:
     """These strokes, in groups that agree on where their drawing's middle is."""
+    if not strokes.any():
+        return []
     weights = look.weights * strokes
     totals = np.bincount(look.blots, weights)
     if np.count_nonzero(totals) < 2:
-        return [Group(look, strokes)] if strokes.any() else []
+        return [Group(look, strokes)]
     votes = np.zeros(len(totals), complex)
     np.add.at(votes, look.blots, weights * look.middles_mm / totals[look.blots].clip(1))
+    from_vote_mm = abs(look.beads.at - votes[look.blots].repeat(look.weights))
+    by_stroke_mm = np.add.reduceat(from_vote_mm, look.weights.cumsum() - look.weights)
+    reaches_mm = np.bincount(look.blots, by_stroke_mm * strokes) / totals.clip(1)
+    largest = np.argsort(-totals)[: min(_MOST_DRAWINGS, np.count_nonzero(totals))]
     seeds: list[tuple[complex, float]] = []
-    for blot in np.argsort(-totals)[: min(_MOST_DRAWINGS, np.count_nonzero(totals))]:
-        reach_mm = abs(Group(look, strokes & (look.blots == blot)).at - votes[blot]).mean()
-        if all(abs(votes[blot] - middle) > 0.8 * (reach_mm + other) for middle, other in seeds):
-            seeds.append((votes[blot], reach_mm))
+    for vote, reach_mm in zip(votes[largest].tolist(), reaches_mm[largest].tolist(), strict=True):
+        if all(abs(vote - middle) > 0.8 * (reach_mm + other) for middle, other in seeds):
+            seeds.append((vote, reach_mm))
+    if len(seeds) == 1:
+        return [Group(look, strokes)]
     nearest = np.argmin([abs(votes - middle) - reach for middle, reach in seeds], axis=0)
     groups = (strokes & (nearest[look.blots] == seed) for seed in range(len(seeds)))
     return [Group(look, group) for group in groups if group.any()]
@@ -95,6 +106,20 @@ def _chosen(drawings: list[Group], kind: Kind | None) -> tuple[Group, list[Group
     return Group(main.look, strokes), rivals
 
 
+def _without_specks(drawing: Group) -> Group:
+    """A small mark beyond all that is surely the drawing leaves on less belief than other ink."""
+    look = drawing.look
+    doubted = drawing.strokes & (look.roles[:, Role.DRAWING] < _SPECK_STAYS)
+    if not doubted.any():
+        return drawing
+    strokes = drawing.strokes.copy()
+    for blot in np.unique(look.blots[doubted]):
+        speck = Group(look, drawing.strokes & (look.blots == blot))
+        if speck.size_mm < _LARGEST_SPECK * drawing.size_mm:
+            strokes &= ~(speck.strokes & doubted)
+    return Group(look, strokes) if strokes.any() else drawing
+
+
 def _with_all_inside(drawing: Group) -> Group:
     if drawing.strokes.all():
         return drawing
@@ -103,10 +128,24 @@ def _with_all_inside(drawing: Group) -> Group:
     return Group(drawing.look, drawing.strokes | ~np.isin(blots, reaching_out))
 
 
-def _printed(drawings: list[Group]) -> list[Group]:
-    """The model that was to be copied, if it is on the page: no hand draws so straight."""
-    straightest = min((d for d in drawings if not d.is_poor), key=_bend, default=None)
-    return [straightest] if straightest and _bend(straightest) < _RULER_STRAIGHT else []
+def _printed(drawings: list[Group], starts: list[Group], kind: Kind) -> list[Group]:
+    """The model that was to be copied, if it is on the page beside a copy.
+
+    Some hands draw very straight, so it takes more to be sure when the copy is a mere scrap.
+    """
+    if len(drawings + starts) < 2:
+        return []
+    whole = [drawing for drawing in drawings if not drawing.is_poor]
+    for model in sorted(whole, key=_bend):
+        others = [other for other in drawings + starts if other is not model]
+        if _largest_mm(others) < _SMALLEST_START * model.size_mm:
+            continue
+        bends = [_bend(other) / 2 for other in others if other in whole]
+        if _bend(model) < np.clip(min(bends, default=0), *_PRINTED_BENDS) or (
+            kind == "cube" and is_ruled(model.ink)
+        ):
+            return [model]
+    return []
 
 
 def _bend(drawing: Group) -> float:

@@ -17,7 +17,7 @@ STEP = 0.7 / FINE_PX
 """Ink is first laid on that finer grid, so beads lie this share of the page apart."""
 KINDS: tuple[Kind, ...] = ("clock", "cube", "trail", "long_trail", "rocf")
 """One more class follows them: a drawing too poor to tell."""
-_FILLED = 0.94
+FILLED = 0.94
 
 
 class Role(IntEnum):
@@ -30,7 +30,7 @@ class Role(IntEnum):
 def framed(at: Places) -> Places:
     """The points, in their true shape, in the middle of the unit square."""
     middle, side = box(at)
-    return (at - middle) * (_FILLED / side) + (0.5 + 0.5j)
+    return (at - middle) * (FILLED / side) + (0.5 + 0.5j)
 
 
 def cell_of(framed_at: Places, cells: int = CELLS) -> Indices:

@@ -1,14 +1,18 @@
 """Fitting straight edges between movable corners to ink. Lengths are shares of the drawing's."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from mcidesk.ink.strokes import Floats, Ink
-from mcidesk.tasks.beads import Beads, Indices, Mask, Places, outline, places, turn, unit
+from mcidesk.tasks.beads import Beads, Indices, Mask, Places, outline, places, turn
+
+Bits = NDArray[np.uint8]
 
 STEP = 1 / 64
 _MOST_POINTS = 900
@@ -50,14 +54,14 @@ class Lines:
     def against(self, ends: Places) -> "Lie":
         """How each point lies to each edge (..., edges, 2)."""
         ends = ends.astype(np.complex64)
-        start, span = ends[..., :1], np.diff(ends)
+        start, span = ends[..., :1], ends[..., 1:] - ends[..., :1]
         length = np.maximum(np.abs(span), 1e-4)
         back = span.conj() / length
         offset = (self.at - start) * back
-        along = offset.real / length
-        beyond = (along - along.clip(0, 1)) * length
+        ahead, aside = offset.real.copy(), offset.imag.copy()
+        beyond = ahead - np.minimum(np.maximum(ahead, 0), length)
         slant = (self.headings * back).imag
-        return Lie(length, along, offset.imag, offset.imag**2 + beyond**2, slant**2)
+        return Lie(length, ahead / length, aside, aside * aside + beyond * beyond, slant * slant)
 
     def pieces(self, chosen: Mask) -> list[Indices]:
         """The indices of the chosen points, in groups that run together."""
@@ -82,26 +86,24 @@ class Lie:
     gap_squared: Floats
     slant_squared: Floats
 
-    def __getitem__(self, edge: int) -> Self:
-        return type(self)(*(values[edge, None] for values in vars(self).values()))
-
     def cost(self, reach: float) -> Floats:
         """About 1 where a point is as far from the edge, or as slanted to it, as is usual."""
         return self.gap_squared / reach**2 + self.slant_squared / _SLANT**2
 
     def within(self, gap: float, slant_deg: float) -> Mask:
-        along_it = self.slant_squared <= np.sin(np.radians(slant_deg)) ** 2 + 1e-6
+        along_it = self.slant_squared <= math.sin(math.radians(slant_deg)) ** 2 + 1e-6
         return along_it & (self.gap_squared < gap**2)
 
-    def covered(self, owned: Mask, parts: int, margins: Floats | float = 0.0) -> Floats:
-        """By edge, the share that the points it owns cover, less a margin at either end."""
-        place = (self.along - margins) / (1 - 2 * margins)
-        edge, point = np.nonzero(owned & (place >= 0) & (place < 1))
-        inked = np.zeros((len(owned), parts), bool)
-        spread = (STEP / 2 / self.lengths[edge]) * (-1, 1)  # a short edge has few points
-        bins = (place[edge, point, None] + spread) * parts
-        inked[edge[:, None], bins.astype(int).clip(0, parts - 1)] = True
-        return inked.mean(axis=1)
+    def eighths(self, margins: Floats | float = 0.0) -> Bits:
+        """A bit for each eighth of the edge that a point lies in, less a margin at either end."""
+        place = (self.along - margins) * (8 / (1 - 2 * margins))
+        inside = (place >= 0) & (place < 8)
+        spread = 4 * STEP / self.lengths  # a short edge has few points
+        first, last = (
+            np.minimum(np.maximum(end, 0), 7).astype(np.uint8)
+            for end in (place - spread, place + spread)
+        )
+        return (inside << first) | (inside << last)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,24 +128,27 @@ class Wireframe:
         Each round gives every point to its likeliest edge, then solves for all corners at once.
         """
         count = len(self.ideal)
-        joins = np.eye(count)[self.edges]
+        placing, point = np.arange(len(corners))[:, None], np.arange(len(lines.at))
+        restraint = self._bending + _DAMPING * np.eye(2 * count)
+        corners = np.array(corners, complex)
         for reach in reaches:
             ends = corners[:, self.edges]
             lie = lines.against(ends)
             costs = lie.cost(reach) + self.handicaps
-            least = costs.min(axis=1, keepdims=True)
-            weights = (costs == least) * np.exp(-least / 2)
-            shares = np.stack([1 - lie.along.clip(0, 1), lie.along.clip(0, 1)], axis=2)
-            weighted = shares * weights[:, :, None]
-            normals = (1j * unit(np.diff(ends))).astype(complex).view(float)
-            # How far each end of each edge moves sideways when a corner's coordinate changes.
-            sideways = (joins[..., None] * normals[:, :, None, None]).reshape(*ends.shape, -1)
-            across = sideways.swapaxes(2, 3)
-            normal = (across @ (weighted @ shares.swapaxes(2, 3)) @ sideways).sum(axis=1)
-            pull = (across @ (weighted @ lie.aside[..., None])).sum(axis=1)
-            pull -= self._bending @ corners.astype(complex).view(float)[..., None]
-            moves = np.linalg.solve(normal + self._bending + _DAMPING * np.eye(2 * count), pull)
-            corners = corners + places(moves.reshape(-1, count, 2))
+            edge = costs.argmin(axis=1)
+            own = (placing * len(self.edges) + edge) * len(point) + point
+            roots = np.exp(costs.take(own) / -4)  # of each point's weight
+            along = np.minimum(np.maximum(lie.along.take(own), 0), 1)
+            normals = ((ends[..., 1] - ends[..., 0]) * 1j / lie.lengths[..., 0])[placing, edge]
+            # How far each point's edge moves sideways, there, when a corner's coordinate changes.
+            slopes = np.zeros((*edge.shape, count), complex)
+            slopes[placing, point, self.edges[edge, 0]] = normals * (roots * (1 - along))
+            slopes[placing, point, self.edges[edge, 1]] = normals * (roots * along)
+            across = slopes.view(float).swapaxes(1, 2)
+            pull = across @ (roots * lie.aside.take(own))[..., None]
+            pull -= self._bending @ corners.view(float)[..., None]
+            moves = np.linalg.solve(across @ slopes.view(float) + restraint, pull)
+            corners += moves[..., 0].view(complex)
         return corners
 
     @cached_property
@@ -151,6 +156,11 @@ class Wireframe:
         basis = np.column_stack([self.ideal, np.ones(len(self.ideal))])
         unexplained = np.eye(len(basis)) - basis @ np.linalg.pinv(basis)
         return self.stiffness * np.kron(unexplained, np.eye(2))
+
+
+def covered(eighths: Bits, owned: Mask) -> Floats:
+    """By edge, the share of it that the points it owns lie along."""
+    return np.bitwise_count(np.bitwise_or.reduce(eighths * owned, axis=-1)) / 8
 
 
 def tips(piece: Places) -> Places:

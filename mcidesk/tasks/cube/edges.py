@@ -10,14 +10,13 @@ import numpy as np
 from mcidesk.ink.strokes import Floats
 from mcidesk.tasks.beads import Mask, Places, coordinates, outline, unit
 from mcidesk.tasks.cube.fitting import Stance, place_edges, stances
-from mcidesk.tasks.wireframe import STEP, Lines, length, tips
+from mcidesk.tasks.wireframe import STEP, Lines, covered, length, tips
 
 _ON_EDGE = 0.055
 _ALONG_EDGE_DEG = 35
 _BESIDE_EDGE = 0.14
 _PARALLEL_DEG = 18
 """An edge that misses its corners still counts if it runs the right way."""
-_PARTS = 8
 _FOUND_SHARE = 0.6
 HALF_DRAWN = 0.45
 _LEAST_SLANT_DEG = 10
@@ -83,7 +82,7 @@ class Edges:
         )
         # A point belongs to one edge at most, so that one line cannot count as two.
         owned = near & (costs == costs.min(axis=0))
-        inked = lie.covered(owned, _PARTS)
+        inked = covered(lie.eighths(), owned)
         explained = (near | lie.within(2 * STEP, 90))[inked >= HALF_DRAWN].any(axis=0)
         pieces = (lines.at[piece] for piece in lines.pieces(~explained))
         others = [(outline(piece), _excess(tips(piece), ends)) for piece in pieces]

@@ -1,5 +1,7 @@
 """A short trail from a picture, which shows neither its targets nor the order of drawing."""
 
+import cmath
+import math
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -7,7 +9,7 @@ import numpy as np
 
 from mcidesk.tasks.beads import Places, outline
 from mcidesk.tasks.trail.placing import Layout, Placing
-from mcidesk.tasks.wireframe import Lines, length, tips
+from mcidesk.tasks.wireframe import Lines, covered, length, tips
 
 Pair = tuple[int, int]
 """Two targets, the earlier first."""
@@ -18,7 +20,6 @@ _SHORT_OF_TARGET = 0.17
 """People stop at a target's rim, or short of it."""
 _ON_LINE = 0.055
 _ALONG_LINE_DEG = 38
-_PARTS = 8
 _SHORTEST_LINE = 0.06
 _LONGEST_SLIP = 0.16
 _STRAIGHT_ON_DEG = 20
@@ -58,9 +59,11 @@ def joined_on(layout: Layout, lines: Lines) -> Joined | None:
         laid = placing.laid(lines)
         if not accounts:
             hoped = _account(layout, placing, layout.settled(laid, trusting=True), laid)
-            accounts += [hoped] * (hoped.right == len(hoped.links) == whole)
-        if not (accounts and accounts[-1].misfit < _GOOD_FIT):
-            accounts.append(_account(layout, placing, layout.settled(laid, trusting=False), laid))
+            if hoped.right == len(hoped.links) == whole:
+                if hoped.misfit < _GOOD_FIT:
+                    return hoped
+                accounts.append(hoped)
+        accounts.append(_account(layout, placing, layout.settled(laid, trusting=False), laid))
         if any(account.misfit < _GOOD_FIT or account.right == whole for account in accounts):
             break
     return min(accounts, key=lambda account: account.misfit, default=None)
@@ -72,18 +75,17 @@ def _account(layout: Layout, placing: Placing, centres: Places, lines: Lines) ->
     ends = centres[layout.pairs]
     lie = lines.against(ends)
     near = lie.within(_ON_LINE, _ALONG_LINE_DEG)
-    margins = np.minimum(1.3 * _TARGET / length(ends), 0.35)[:, None]
+    eighths = lie.eighths(np.minimum(1.3 * _TARGET / lie.lengths, 0.35))
     links: set[Pair] = set()
     claimed = ~between
     # Right lines and short ones claim their ink first: a line through a third target is two lines.
     costs = lie.cost(_ON_LINE)
     least = np.full(len(between), np.inf)
-    likely = np.flatnonzero(lie.covered(near, _PARTS, margins) >= 0.5)
+    likely = np.flatnonzero(covered(eighths, near) >= 0.5)
     for index in likely[np.argsort((layout.handicaps[:, 0] + length(ends))[likely])]:
         a, b = layout.pairs[index].tolist()
         own = near[index] & (~between | (costs[index] < least - _PLAINLY_NEARER))
-        inked = lie[index].covered(own[None], _PARTS, margins[index])[0]
-        if inked >= (0.6 if b == a + 1 else 0.85):
+        if covered(eighths[index], own) >= (0.6 if b == a + 1 else 0.85):
             links.add((a, b))
             claimed = claimed | near[index]
             least = np.minimum(least, np.where(near[index], costs[index], np.inf))
@@ -114,20 +116,20 @@ def _among(layout: Layout, links: set[Pair]) -> list[bool]:
 
 def _straightened(links: set[Pair], layout: Layout, centres: Places) -> set[Pair]:
     """Two lines that run straight on through a target are one, which did not go there."""
+    ideal, fitted = layout.centres.tolist(), centres.tolist()
     for one, other in combinations(sorted(links), 2):
         if (shared := set(one) & set(other)) and {one, other} <= links:
             (a, b), by = sorted(set(one) ^ set(other)), shared.pop()
             if by - a == b - by == 1:  # the fit may have drawn the target aside, onto the line
-                least_deg = _LEAST_TURN * _turn_deg(layout.centres[[a, by, b]])
+                least_deg = _LEAST_TURN * _turn_deg(ideal[a], ideal[by], ideal[b])
             elif by - a == b - by == 2 or 1 in (abs(by - a), abs(by - b)):
                 continue
             else:
                 least_deg = _STRAIGHT_ON_DEG
-            if _turn_deg(centres[[a, by, b]]) < least_deg:
+            if _turn_deg(fitted[a], fitted[by], fitted[b]) < least_deg:
                 links = (links - {one, other}) | {(a, b)}
     return links
 
 
-def _turn_deg(path: Places) -> float:
-    coming, going = np.diff(path)
-    return abs(float(np.angle(going * coming.conjugate(), deg=True)))
+def _turn_deg(start: complex, by: complex, end: complex) -> float:
+    return abs(math.degrees(cmath.phase((end - by) * (by - start).conjugate())))

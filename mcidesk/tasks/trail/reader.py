@@ -55,6 +55,7 @@ def _followed(ink: Ink, targets: tuple[Target, ...]) -> Reading:
     walk = follow(ink, targets)
     measured = measure_walk(walk, targets, timed_test=False)
     centres_mm = _centres_mm(targets)
+    lines, centre_mm, size_mm = Lines.of(ink)
 
     def drawn(links: Sequence[Link]) -> dict[Pair, Mark]:
         pairs = [(min(link.start, link.end), max(link.start, link.end)) for link in links]
@@ -77,7 +78,7 @@ def _followed(ink: Ink, targets: tuple[Target, ...]) -> Reading:
         parts=_parts(links),
         faults=tuple(faults),
         suggested=measured.suggested,
-        measures=(*measured.measures, _off_trail(ink, centres_mm)),
+        measures=(*measured.measures, _off_trail(lines, (centres_mm - centre_mm) / size_mm)),
         marks=tuple(found for found in measured.marks if found.tone == "found"),
     )
 
@@ -108,6 +109,7 @@ def _pictured(ink: Ink) -> Reading:
         faults.append(
             Fault(code="trail_stray_line", values={"count": str(len(strays))}, marks=strays)
         )
+    rings_mm = on_page(joined.centres[:, None] + 0.055 * _CIRCLE)
     right = [[a, b] for a, b in links if b == a + 1]
     in_order = 1 + len(list(takewhile(lambda a: (a, a + 1) in links, count())))
     return Reading(
@@ -120,12 +122,12 @@ def _pictured(ink: Ink) -> Reading:
             figure("crossings", "Crossings", None, otherwise=_ONLY_A_PICTURE),
             figure("self_corrections", "Corrected at once", None, otherwise=_ONLY_A_PICTURE),
             figure("lifts", "Pen lifts", None, otherwise=_ONLY_A_PICTURE),
-            _off_trail(ink, centres_mm),
+            _off_trail(lines, (centres_mm - centre_mm) / size_mm),
         ),
         marks=(
             *(
-                mark(on_page(centre + 0.055 * _CIRCLE), "guide", target.label)
-                for centre, target in zip(joined.centres, targets, strict=True)
+                mark(ring, "guide", target.label)
+                for ring, target in zip(rings_mm, targets, strict=True)
             ),
             *(mark(centres_mm[pair], "found") for pair in right),
         ),
@@ -173,9 +175,7 @@ def _parts(links: dict[Pair, Mark]) -> tuple[Part, ...]:
     return tuple(Part(kind="connection", value=x.label, points_mm=x.points_mm) for x in lines)
 
 
-def _off_trail(ink: Ink, centres_mm: Places) -> Measure:
-    lines, centre_mm, size_mm = Lines.of(ink)
-    centres = (centres_mm - centre_mm) / size_mm
+def _off_trail(lines: Lines, centres: Places) -> Measure:
     costs = lines.against(np.column_stack([centres[:-1], centres[1:]])).cost(_ON_TRAIL).min(axis=0)
     share = 1 - np.exp(-costs / 2).mean()
     return figure("ink_off_trail", "Ink that strays from the straight trail", share, "{:.0%}")
