@@ -133,6 +133,7 @@ def _printed(drawings: list[Group], starts: list[Group], kind: Kind) -> list[Gro
 
     Some hands draw very straight, so it takes more to be sure when the copy is a mere scrap.
     """
+    drawings = [drawing for drawing in drawings if not drawing.instead_of(kind)]
     if len(drawings + starts) < 2:
         return []
     whole = [drawing for drawing in drawings if not drawing.is_poor]
