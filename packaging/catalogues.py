@@ -1,0 +1,64 @@
+"""Bring the catalogues up to date with the source, and compile them.
+
+python packaging/catalogues.py
+"""
+
+import io
+import json
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_dir
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po, write_po
+
+ROOT = Path(__file__).resolve().parents[1]
+FOLDER = ROOT / "resources" / "languages"
+_MARKERS = {"tr": None, "later": None, "trn": (1, 2), "trc": ((1, "c"), 2)}
+
+
+def extracted() -> Catalog:
+    """Every marked string, and the words that ship in data files."""
+    found = Catalog()
+    source = ROOT / "mcidesk"
+    for file, _, message, _, context in extract_from_dir(source, keywords=_MARKERS):
+        found.add(message, locations=[(file, None)], context=context)
+    figure = json.loads((ROOT / "resources" / "stimuli" / "rocf.json").read_bytes())
+    for number, part in enumerate(figure["parts"], start=1):
+        found.add(f"{number}. {part['label']}", locations=[("stimuli/rocf.json", None)])
+    return found
+
+
+def read(path: Path) -> Catalog:
+    with path.open("rb") as file:
+        return read_po(file, abort_invalid=True)
+
+
+def compiled(catalogue: Catalog) -> bytes:
+    out = io.BytesIO()
+    write_mo(out, catalogue)
+    return out.getvalue()
+
+
+def forms(text: object) -> list[str]:
+    """A message's one form, or its plural forms."""
+    return list(text) if isinstance(text, list | tuple) else [str(text or "")]
+
+
+def untranslated(catalogue: Catalog) -> list[str]:
+    return [forms(m.id)[0] for m in catalogue if m.id and (m.fuzzy or not all(forms(m.string)))]
+
+
+def main() -> None:
+    template = extracted()
+    for path in sorted(FOLDER.glob("*.po")):
+        catalogue = read(path)
+        catalogue.update(template, no_fuzzy_matching=True, update_creation_date=False)
+        with path.open("wb") as file:
+            write_po(file, catalogue, 100, ignore_obsolete=True, include_lineno=False)
+        path.with_suffix(".mo").write_bytes(compiled(read(path)))
+        print(f"{path.name}: {len(untranslated(catalogue))} of {len(catalogue)} to translate")
+
+
+if __name__ == "__main__":
+    main()
