@@ -89,4 +89,4 @@ def draw_lines(
     cv2.polylines(page, fixed, False, 255, thickness, cv2.LINE_8, _SUBPIXEL_BITS)
     for _ in range(_HALVINGS):  # OpenCV halves several times faster than it quarters
         page = cv2.resize(page, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return page.astype(np.float32) / 255
+    return np.divide(page, 255, dtype=np.float32)

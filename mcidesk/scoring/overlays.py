@@ -13,7 +13,6 @@ from mcidesk.tasks.reading import Reading
 
 _NEEDED = {"numeral": 1.0, "hand": 1.0, "edge": 1.0, "connection": 1.0, "face": 0.15}
 """By kind of part, the share of one clear fault that its absence would cost."""
-_NEAR_CELLS = 1.2
 
 
 def overlays_of(
@@ -27,7 +26,8 @@ def overlays_of(
     for kind in model.manifest.overlays:
         values, box_mm = _unturned(outputs[kind][index], shown)
         if kind == "signed" and reading and "faults" in outputs:
-            values = values + _of_reading(reading, shown, *outputs["faults"][index], values, box_mm)
+            added, at_stake = outputs["faults"][index]
+            values = np.add(values, _of_reading(reading, shown, added, at_stake, values, box_mm))
         overlays.append(
             Overlay(kind=kind, values=values.astype(float).round(6).tolist(), box_mm=box_mm)
         )
@@ -49,7 +49,7 @@ def _unturned(values: Array, shown: Shown) -> tuple[Floats, Box]:
     shift = (low + step / 2) @ to_map - near * cells / (far - near) - 0.5
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     laid = cv2.warpAffine(values, np.column_stack([linear.T, shift]), cells.tolist(), flags=flags)
-    return laid * abs(np.linalg.det(linear)), (*low.tolist(), *high.tolist())  # type: ignore[return-value]
+    return laid * abs(np.linalg.det(linear)), (*low.tolist(), *high.tolist())
 
 
 def _of_reading(

@@ -57,7 +57,7 @@ class Dial:
             sectors = (bearing(rim - centre) * _SECTORS / 360).astype(int) % _SECTORS
             counts = np.bincount(sectors)
             sums = np.bincount(sectors, rim.real) + 1j * np.bincount(sectors, rim.imag)
-            rim = sums[counts > 0] / counts[counts > 0]
+            rim = np.divide(sums[counts > 0], counts[counts > 0], dtype=complex)
             centre = _middle(rim)
         offsets = coordinates(rim - centre)
         spreads, axes = np.linalg.eigh(2 * offsets.T @ offsets / len(offsets))
@@ -72,7 +72,7 @@ class Dial:
     def __call__(self, at_mm: ArrayLike) -> Places:
         return places(coordinates(np.asarray(at_mm) - self.centre) @ np.linalg.inv(self.shape))
 
-    def on_page(self, bearing_deg: ArrayLike, reach: ArrayLike = 1.0) -> Places:
+    def on_page(self, bearing_deg: ArrayLike, reach: float = 1.0) -> Places:
         at = -1j * np.exp(1j * np.radians(bearing_deg)) * reach
         return self.centre + places(coordinates(at) @ self.shape)
 

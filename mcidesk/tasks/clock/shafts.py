@@ -23,7 +23,7 @@ def on_ink(hands: Sequence[Hand], sighting: Sighting, radius_mm: float) -> list[
     """One with no ink along it may really run from another's tip, as a line between numerals."""
     inked = sighting.owned_by("hand", "spoke")
     shaft = partial(_tip, sighting.beads.at[inked], sighting.beads.headings[inked], radius_mm)
-    laid = []
+    laid: list[Hand] = []
     for hand in hands:
         tips = (h.tip for h in hands if h.belief > _SURE and abs(h.tip - hand.tip) > radius_mm / 2)
         roots = (hand.root, *(tips if hand.belief > _SURE else ()))

@@ -90,7 +90,7 @@ def _peaks(heat: Floats) -> tuple[Floats, Floats]:
 def _apart(at: Floats, sizes: Floats) -> Mask:
     """Whether each peak lies clear of all higher ones: a large numeral can have two."""
     within = (np.abs(at[:, None] - at) < _SAME_NUMERAL * np.maximum(sizes[:, None], sizes)).all(2)
-    return ~np.tril(within, -1).any(axis=1)
+    return np.tril(within, -1).sum(axis=1) == 0
 
 
 def _details(maps: Floats, at: Floats) -> dict[str, Floats]:

@@ -74,5 +74,5 @@ def _gaps_mm(part: Part, beads: Beads) -> np.ndarray:
         middle = line[:4].mean()
         return (np.abs(beads.at - middle) - 0.7 * abs(line[0] - middle)).clip(0)
     if len(line) == 2:
-        line = np.linspace(*line, _SAMPLES)
+        line = np.linspace(line[0], line[1], _SAMPLES)
     return np.abs(beads.at[:, None] - line).min(axis=1)

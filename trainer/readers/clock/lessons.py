@@ -61,7 +61,7 @@ def lesson_of(clock: Composed, rng: Generator) -> Lesson:
     cells = [np.rint(16 * ((line + 0.5) / _CELL_PX - 0.5)).astype(np.int32) for line in lines]
     for owner in _PAINTING_ORDER:
         owned = [line for line, whose in zip(cells, clock.owners, strict=True) if whose == owner]
-        cv2.polylines(owners, owned, False, OWNERS.index(owner), 1, cv2.LINE_4, 4)  # type: ignore[arg-type]
+        cv2.polylines(owners, owned, False, OWNERS.index(owner), 1, cv2.LINE_4, 4)
     if rng.random() < _TRACED_SHARE:
         lines = _through_paper(lines, rng)
     image = draw_lines(lines, FRAME.size_px, FRAME.line_px)

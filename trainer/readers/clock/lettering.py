@@ -121,7 +121,7 @@ class Lettering:
 def some_words(rng: Generator) -> str:
     """A name or a date."""
     if rng.random() < 0.25:
-        day, month, year = rng.integers(1, (29, 13, 40))
+        day, month, year = rng.integers(1, np.array([29, 13, 40]))
         return str(rng.choice(list("/-"))).join(map(str, (day, month, 2000 + year)))
     words = ["".join(rng.choice(list(ascii_letters), rng.integers(2, 7))) for _ in range(2)]
     return " ".join(word.capitalize() for word in words[: rng.integers(1, 3)])

@@ -47,7 +47,7 @@ def plan_numbering(rng: Generator, sound: bool) -> Numbering:
 
 
 def _past_twelve(plan: Numbering, rng: Generator) -> None:
-    last = int(rng.choice([13, 14, 15, 16, 18, 20, 24, rng.integers(13, 33)]))
+    last = int(rng.choice([13, 14, 15, 16, 18, 20, 24, int(rng.integers(13, 33))]))
     if rng.random() < 0.6:
         plan.spread(np.arange(1, last + 1), 360 / last, rng.uniform(320, 360))
         if rng.random() < 0.4:
