@@ -17,8 +17,13 @@ _ALONG_EDGE_DEG = 35
 _BESIDE_EDGE = 0.14
 _PARALLEL_DEG = 18
 """An edge that misses its corners still counts if it runs the right way."""
+_FEWEST_BESIDE = 5
+"""Fewer points than this are a blot, of which some part runs every way."""
 _FOUND_SHARE = 0.6
-HALF_DRAWN = 0.45
+_HALF_DRAWN = 0.45
+_SHORTEST_HALVED = 0.45
+"""On a shorter edge, that much ink may be the ends of its neighbours."""
+_SQUARE_DEG, _PLAIN_SLANT_DEG = 9, 28
 _LEAST_SLANT_DEG = 10
 """A receding edge that runs any closer to the others' directions gives no depth."""
 _SHORTEST_ADDED = 0.14
@@ -46,6 +51,10 @@ class Edges:
     @property
     def found(self) -> Mask:
         return self.inked >= _FOUND_SHARE
+
+    @property
+    def begun(self) -> Mask:
+        return _begun(self.inked, self.ends)
 
     @cached_property
     def has_depth(self) -> bool:
@@ -75,15 +84,14 @@ class Edges:
         lie = lines.against(ends)
         costs = lie.cost(_ON_EDGE)
         near = lie.within(_ON_EDGE, _ALONG_EDGE_DEG)
-        near |= (
-            lie.within(_BESIDE_EDGE, _PARALLEL_DEG)
-            & ~near.any(axis=0)
-            & (abs(lie.along - 0.5) < 0.5)
-        )
+        beside = lie.within(_BESIDE_EDGE, _PARALLEL_DEG) & ~near.any(axis=0)
+        beside &= abs(lie.along - 0.5) < 0.5
+        near |= beside & (beside.sum(axis=1, keepdims=True) >= _FEWEST_BESIDE)
+        near[8:] &= ~_squared_off(lines, ends)
         # A point belongs to one edge at most, so that one line cannot count as two.
         owned = near & (costs == costs.min(axis=0))
         inked = covered(lie.eighths(), owned)
-        explained = (near | lie.within(2 * STEP, 90))[inked >= HALF_DRAWN].any(axis=0)
+        explained = (near | lie.within(2 * STEP, 90))[_begun(inked, ends)].any(axis=0)
         pieces = (lines.at[piece] for piece in lines.pieces(~explained))
         others = [(outline(piece), _excess(tips(piece), ends)) for piece in pieces]
         # An edge's own ink may run at an angle that no placing of the corners could follow.
@@ -95,6 +103,21 @@ class Edges:
 
 def between_deg(spans: Places, others: Places) -> Floats:
     return np.abs(np.angle(spans * np.conj(others), deg=True))
+
+
+def _begun(inked: Floats, ends: Places) -> Mask:
+    return inked >= np.where(length(ends) > _SHORTEST_HALVED, _HALF_DRAWN, _FOUND_SHARE)
+
+
+def _squared_off(lines: Lines, ends: Places) -> Mask:
+    """The ink that runs across or down, where the cube plainly recedes another way.
+
+    People often draw a square corner in place of a receding edge.
+    """
+    across, down, back = (ends[:, 1] - ends[:, 0]).reshape(3, 4).sum(axis=1)
+    axes = unit(np.array([across, -down]))
+    axes = axes[between_deg(back, axes) > _PLAIN_SLANT_DEG, None]
+    return (abs((lines.headings / axes).imag) < np.sin(np.radians(_SQUARE_DEG))).any(axis=0)
 
 
 def _excess(line: Places, ends: Places) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 
 from mcidesk.ink.strokes import Floats, Ink
 from mcidesk.tasks.beads import Mask, Places, mark, unit
-from mcidesk.tasks.cube.edges import HALF_DRAWN, Edges, between_deg
+from mcidesk.tasks.cube.edges import Edges, between_deg
 from mcidesk.tasks.measures.figures import figure
 from mcidesk.tasks.reading import Fault, Part, Reading
 from mcidesk.tasks.spec import Measure
@@ -15,7 +15,7 @@ _ASKEW_DEG = 28
 _LEAST_LIKENESS = 0.36
 _FEWEST_TO_FACE = 11
 _FEWEST_TO_RUIN = 3
-_MOST_MISFIT = 0.55
+_MOST_MISFIT = 0.62
 """The shares of the ink astray and of the edges missing. Alone, it may be mere tremor."""
 _SURELY_DRAWN = 0.7
 _RULED_DEG, _RULED_LIKENESS = 1.5, 0.97
@@ -42,7 +42,7 @@ def read_cube(ink: Ink) -> Reading:
     is_cube = edges.has_depth and (errors < _FEWEST_TO_RUIN or misfit < _MOST_MISFIT)
     faults = [Fault(code="cube_unlike" if edges.has_depth else "cube_flat")]
     if is_cube:
-        lacking = "short" if (edges.inked >= HALF_DRAWN).all() else "missing"
+        lacking = "short" if edges.begun.all() else "missing"
         faults = [
             *_fault(f"cube_edges_{lacking}", ends_mm[~found], "missing"),
             *_fault("cube_lines_added", added_mm, "added"),

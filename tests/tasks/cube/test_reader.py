@@ -54,6 +54,13 @@ def test_an_edge_half_drawn_is_a_lesser_fault(read):
     assert (codes(reading), reading.suggested) == (["cube_edges_short"], {"cube": 0})
 
 
+@pytest.mark.parametrize("depth", [12, 18, 24])
+def test_a_square_corner_is_no_receding_edge(read, depth):
+    lines = cube(back := FRONT + np.array([depth, -depth]))
+    lines[8] = [FRONT[0], (FRONT[0, 0], back[0, 1]), back[0]]
+    assert codes(read(lines))[0] == "cube_edges_missing"
+
+
 def test_a_solid_box_lacks_three_edges_and_is_still_a_cube(read):
     seen = [line for line in cube() if not any((end == BACK[3]).all() for end in line)]
     assert [fault_text(fault) for fault in read(seen).faults] == ["Edges missing: 3 of 12"]
