@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 
 
 def partial_path(path: Path) -> Path:
@@ -30,7 +31,7 @@ def atomic_file(
 ) -> Iterator[BinaryIO]:
     """Open a file that takes the name `path` only once it is complete."""
     if path.exists() and not overwrite:
-        raise Refusal(f"{path}: already exists")
+        raise Refusal(tr("{path}: already exists", path=path))
     partial = partial or partial_path(path)
     try:
         file = partial.open("xb")
@@ -43,7 +44,9 @@ def atomic_file(
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise Refusal(f"{path}: cannot be written ({error.strerror})") from error
+        raise Refusal(
+            tr("{path}: cannot be written ({cause})", path=path, cause=error.strerror)
+        ) from error
 
 
 def write_atomically(path: Path, data: bytes, *, overwrite: bool = False) -> None:
@@ -55,4 +58,6 @@ def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise Refusal(f"{folder}: cannot be made ({error.strerror})") from error
+        raise Refusal(
+            tr("{folder}: cannot be made ({cause})", folder=folder, cause=error.strerror)
+        ) from error

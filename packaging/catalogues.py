@@ -5,6 +5,8 @@ python packaging/catalogues.py
 
 import io
 import json
+from collections.abc import Iterator
+from itertools import combinations
 from pathlib import Path
 
 from babel.messages import Catalog
@@ -12,21 +14,37 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
+from mcidesk.scoring.finder import MISTAKEN
+from mcidesk.tasks.catalog import SCREEN, TASKS
+
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "resources" / "languages"
 _MARKERS = {"tr": None, "later": None, "trn": (1, 2), "trc": ((1, "c"), 2)}
 
 
 def extracted() -> Catalog:
-    """Every marked string, and the words that ship in data files."""
+    """Every marked string, and those that are put together from tables or ship in data files."""
     found = Catalog()
     source = ROOT / "mcidesk"
     for file, _, message, _, context in extract_from_dir(source, keywords=_MARKERS):
         found.add(message, locations=[(file, None)], context=context)
-    figure = json.loads((ROOT / "resources" / "stimuli" / "rocf.json").read_bytes())
-    for number, part in enumerate(figure["parts"], start=1):
-        found.add(f"{number}. {part['label']}", locations=[("stimuli/rocf.json", None)])
+    for message in filter(None, _composed()):
+        found.add(message)
     return found
+
+
+def _composed() -> Iterator[str]:
+    for task in TASKS.values():
+        yield from (task.title, task.phase, *(item.label for item in task.rubric))
+        yield from (derivation.label for derivation in task.derivations)
+    yield from MISTAKEN.values()
+    for count in (1, 2):
+        for absent in combinations(SCREEN, count):
+            yield f"this model also needs the {' and '.join(absent)}"
+    for folder in sorted((ROOT / "resources" / "bundles").iterdir()):
+        card = json.loads((folder / "manifest.json").read_bytes())["card"]
+        yield from (card["name"], card["population"], card["evaluation"], *card["limits"])
+        yield from (figure["name"] for figure in card["figures"])
 
 
 def read(path: Path) -> Catalog:

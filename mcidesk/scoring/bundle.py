@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from mcidesk.errors import Refusal
 from mcidesk.files import write_atomically
+from mcidesk.language import tr
 from mcidesk.scoring.manifest import FORMAT_VERSION, Manifest
 
 MANIFEST_FILE = "manifest.json"
@@ -26,7 +27,12 @@ class Bundle:
         manifest = read_manifest(folder)
         graph = _read(folder / GRAPH_FILE)
         if manifest.sha256 != hashes(manifest, graph):
-            raise Refusal(f"{folder}: the bundle is damaged (its files do not match their hashes)")
+            raise Refusal(
+                tr(
+                    "{folder}: the bundle is damaged (its files do not match their hashes)",
+                    folder=folder,
+                )
+            )
         return cls(folder, manifest, graph)
 
 
@@ -35,13 +41,19 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         fields = json.loads(_read(path))
         if fields["format_version"] > FORMAT_VERSION:
-            raise Refusal(f"{path}: made for a newer MCI Desk; upgrade the app to use it")
+            raise Refusal(
+                tr("{path}: made for a newer MCI Desk; upgrade the app to use it", path=path)
+            )
         return Manifest.model_validate(fields)
     except ValidationError as error:
         where = ".".join(map(str, error.errors()[0]["loc"]))
-        raise Refusal(f"{path}: the bundle is damaged ({where} is not valid)") from error
+        raise Refusal(
+            tr("{path}: the bundle is damaged ({where} is not valid)", path=path, where=where)
+        ) from error
     except (ValueError, KeyError, TypeError) as error:
-        raise Refusal(f"{path}: the bundle is damaged (this is not a manifest)") from error
+        raise Refusal(
+            tr("{path}: the bundle is damaged (this is not a manifest)", path=path)
+        ) from error
 
 
 def save_bundle(bundle: Bundle, folder: Path) -> None:
@@ -64,4 +76,6 @@ def _read(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise Refusal(f"{path}: the bundle cannot be read ({error.strerror})") from error
+        raise Refusal(
+            tr("{path}: the bundle cannot be read ({cause})", path=path, cause=error.strerror)
+        ) from error

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from mcidesk import paths
 from mcidesk.errors import Refusal
 from mcidesk.files import write_atomically
+from mcidesk.language import tr
 
 REPOSITORY = "timm/vit_small_patch14_reg4_dinov2.lvd142m"
 FILE_NAME = "model.safetensors"
@@ -22,10 +23,14 @@ WIDTH = 384
 MEAN = np.array([0.485, 0.456, 0.406], np.float32)[:, None, None]
 STD = np.array([0.229, 0.224, 0.225], np.float32)[:, None, None]
 
-HOW_TO_INSTALL = (
-    f"on any computer, save {FILE_NAME} from huggingface.co/{REPOSITORY} into a folder, then "
-    "choose that folder in the app or run: mcidesk encoder --from FOLDER"
-)
+
+def _how_to_install() -> str:
+    return tr(
+        "on any computer, save {file} from huggingface.co/{repository} into a folder, then "
+        "choose that folder in the app or run: mcidesk encoder --from FOLDER",
+        file=FILE_NAME,
+        repository=REPOSITORY,
+    )
 
 
 class EncoderMissing(Refusal):
@@ -58,7 +63,9 @@ def download(progress: Callable[[int, int], object] = lambda done, total: None) 
     try:
         hf_hub_download(REPOSITORY, FILE_NAME, local_dir=staging, token=False, tqdm_class=Reporter)
     except Exception as error:  # the client passes on whatever its transport raises
-        raise EncoderMissing(f"the encoder could not be downloaded: {HOW_TO_INSTALL}") from error
+        raise EncoderMissing(
+            tr("the encoder could not be downloaded: {how}", how=_how_to_install())
+        ) from error
     try:
         install_from(staging)
     finally:
@@ -68,9 +75,15 @@ def download(progress: Callable[[int, int], object] = lambda done, total: None) 
 def install_from(folder: Path) -> None:
     source = folder / FILE_NAME
     if not source.is_file():
-        raise Refusal(f"{folder}: holds no {FILE_NAME}")
+        raise Refusal(tr("{folder}: holds no {file_name}", folder=folder, file_name=FILE_NAME))
     if source.stat().st_size != SIZE_BYTES or not _is_genuine(data := source.read_bytes()):
-        raise Refusal(f"{source}: is not the encoder {REPOSITORY}, or is damaged")
+        raise Refusal(
+            tr(
+                "{source}: is not the encoder {repository}, or is damaged",
+                source=source,
+                repository=REPOSITORY,
+            )
+        )
     weights_file().parent.mkdir(parents=True, exist_ok=True)
     write_atomically(weights_file(), data, overwrite=True)
 
@@ -79,9 +92,9 @@ def read_weights() -> dict[str, NDArray[np.float32]]:
     from safetensors.numpy import load
 
     if not is_installed():
-        raise EncoderMissing(f"the encoder is not installed: {HOW_TO_INSTALL}")
+        raise EncoderMissing(tr("the encoder is not installed: {how}", how=_how_to_install()))
     if not _is_genuine(data := weights_file().read_bytes()):
-        raise EncoderMissing(f"{weights_file()}: is damaged; run: mcidesk encoder")
+        raise EncoderMissing(tr("{path}: is damaged; run: mcidesk encoder", path=weights_file()))
     return load(data)
 
 

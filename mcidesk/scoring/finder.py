@@ -1,11 +1,13 @@
 """Which ink on a page is the drawing, and whether it is the expected test. See docs/finder.md."""
 
 from contextlib import suppress
+from itertools import permutations
 
 import numpy as np
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Ink
+from mcidesk.language import later, tr
 from mcidesk.scoring.finder_look import Beliefs, Group, Look
 from mcidesk.scoring.finder_sorting import sort_out
 from mcidesk.scoring.finder_view import KINDS
@@ -21,6 +23,11 @@ _NAMES = {
     "long_trail": "a long trail",
     "rocf": "a complex figure",
 }
+MISTAKEN = {
+    (seen, asked): f"this looks like {_NAMES[seen]}, not {_NAMES[asked]}"
+    for seen, asked in permutations(_NAMES, 2)
+}
+"""Whole sentences, since they are stored in English and translated when shown."""
 _SMALL_IN_FRAME = 0.55
 _CROP_MARGIN = 0.3
 """Of the drawing's size."""
@@ -35,8 +42,10 @@ def find(model: Model, ink: Ink, kind: Kind) -> Reading:
         return Reading()
     strokes, drawing, attempts = _found(model, ink, kind)
     if other := drawing.instead_of(kind):
-        raise Refusal(f"this looks like {_NAMES[other]}, not {_NAMES[kind]}")
-    marks = tuple(mark(outline(attempt.at), "fault", "other attempt") for attempt in attempts)
+        raise Refusal(tr(MISTAKEN[other, kind]))
+    marks = tuple(
+        mark(outline(attempt.at), "fault", later("other attempt")) for attempt in attempts
+    )
     return Reading(
         ignored=tuple(np.flatnonzero(~strokes).tolist()),
         faults=(Fault(code="second_attempt", marks=marks),) if marks else (),

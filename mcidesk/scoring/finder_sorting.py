@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.scoring.finder_look import Group, Look
 from mcidesk.scoring.finder_view import Role
 from mcidesk.tasks.beads import Mask
@@ -43,7 +44,7 @@ def sort_out(look: Look, kind: Kind | None) -> Sorted:
     mostly_clutter = clutter @ look.weights > 0.9 * look.weights.sum()
     crowded = mostly_clutter and len(np.unique(look.blots)) > _MOST_BLOTS_OF_A_RUIN
     if crowded and (clutter.all() or Group(look, ~clutter).is_poor):
-        raise Refusal("no drawing was found on the page")
+        raise Refusal(tr("no drawing was found on the page"))
     clutter &= not clutter.all()
     abandoned = ~clutter & (look.roles[:, Role.ABANDONED] > 2 * look.roles[:, Role.DRAWING])
     drawings, starts = _grouped(look, ~clutter & ~abandoned), _grouped(look, abandoned)

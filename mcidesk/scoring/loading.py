@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.scoring.bundle import Bundle
 from mcidesk.scoring.devices import Choice, DeviceFailed, gpus
 from mcidesk.scoring.model import Model
@@ -17,7 +18,7 @@ def load_model(bundle: Bundle, choice: Choice = "auto") -> Model:
         try:
             return _on_gpu(bundle)
         except DeviceFailed as failure:
-            raise Refusal(f"no GPU can run the model: {failure}") from failure
+            raise Refusal(tr("no GPU can run the model: {failure}", failure=failure)) from failure
     model, seconds = _on_cpu(bundle)
     if choice == "auto" and seconds > _QUICK_S:
         with suppress(DeviceFailed):
@@ -34,7 +35,9 @@ def _on_cpu(bundle: Bundle) -> tuple[Model, float]:
         model = Model(bundle)
         return model, model.check()
     except DeviceFailed as failure:
-        raise Refusal(f"{bundle.path}: the bundle is damaged ({failure})") from failure
+        raise Refusal(
+            tr("{path}: the bundle is damaged ({failure})", path=bundle.path, failure=failure)
+        ) from failure
 
 
 def _on_gpu(bundle: Bundle, to_beat_s: float | None = None) -> Model:
@@ -42,7 +45,7 @@ def _on_gpu(bundle: Bundle, to_beat_s: float | None = None) -> Model:
 
     trial = trial_of(bundle, insist=to_beat_s is None)
     if not trial.fastest:
-        none = "none was found (see docs/speed.md for the GPU packages)"
+        none = tr("none was found (see docs/speed.md for the GPU packages)")
         raise DeviceFailed("; ".join(trial.problems) or none)
     if to_beat_s is not None and trial.seconds[trial.fastest] >= to_beat_s:
         raise DeviceFailed("the CPU is faster")

@@ -8,6 +8,7 @@ import numpy as np
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import is_blank
 from mcidesk.ink.strokes import Ink
+from mcidesk.language import tr
 from mcidesk.scoring.finder import find
 from mcidesk.scoring.library import Slot
 from mcidesk.scoring.model import Model
@@ -49,7 +50,7 @@ class Readers:
 
     def isolated(self, kind: Kind, ink: Ink) -> Ink:
         if is_blank(ink):
-            raise Refusal("the page is blank")
+            raise Refusal(tr("the page is blank"))
         return find(self.model_for(("finder",)), ink, kind).drawing_in(ink)
 
     def read_alone(self, kind: Kind, drawing: Drawing) -> Reading:

@@ -8,6 +8,7 @@ from threading import Lock, RLock
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Ink
+from mcidesk.language import ENGLISH, speaking
 from mcidesk.scoring import library
 from mcidesk.scoring.bundle import Bundle, read_manifest
 from mcidesk.scoring.devices import Choice
@@ -96,7 +97,8 @@ class Scorer:
                 continue
             models = self._models_for(task)
             try:
-                pages[task_id] = page = self.read(task_id, drawing)
+                with speaking(ENGLISH):  # a refusal is stored
+                    pages[task_id] = page = self.read(task_id, drawing)
                 for model in models:
                     if model.manifest.kind == "rocf":
                         figures[task_id] = self._figure(model, page)

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from mcidesk.errors import Refusal
+from mcidesk.language import later, tr
 from mcidesk.scoring.evidence import Shown, reading_row
 from mcidesk.scoring.manifest import Bands, Manifest
 from mcidesk.scoring.model import Array, Model
@@ -54,9 +55,13 @@ def band_of(probability: float, bands: Bands) -> Band:
 def _unusable(model: Model, task: str, page: ReadPage) -> str:
     layout, stimulus = model.manifest.layouts.get(task), page.drawing.stimulus
     if page.failed:
-        return "" if model.takes_readings else "nothing was drawn, which this model cannot weigh"
+        return (
+            ""
+            if model.takes_readings
+            else later("nothing was drawn, which this model cannot weigh")
+        )
     if layout and stimulus and stimulus.layout != layout:
-        return "it was drawn on a layout that the model was not trained on"
+        return later("it was drawn on a layout that the model was not trained on")
     return ""
 
 
@@ -70,7 +75,9 @@ def _result(
     manifest: Manifest = model.manifest
     probability = outputs["probability"].item()
     if not 0 <= probability <= 1 or manifest.prevalence is None:
-        raise Refusal(f"{model.bundle.path}: the bundle is damaged (it gives no probability)")
+        raise Refusal(
+            tr("{path}: the bundle is damaged (it gives no probability)", path=model.bundle.path)
+        )
     place = manifest.tasks.index
 
     def by_task(name: str) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Every test, and the batteries that a clinician chooses from."""
 
+from mcidesk.language import later
 from mcidesk.tasks import clock, cube, practice, rocf, trail
 from mcidesk.tasks.spec import Task
 
@@ -29,10 +30,10 @@ _TRAILS = ("trail_a", "trail_b")
 _FIGURE = ("rocf_copy", "rocf_immediate", "rocf_delayed")
 
 BATTERIES: dict[str, tuple[str, ...]] = {
-    "Brief screen": SCREEN,
-    "Screen with Trails A and B": SCREEN + _TRAILS,
-    "Screen with complex figure": SCREEN + _FIGURE,
-    "Complex figure": _FIGURE,
-    "Full battery": tuple(task.id for task in TASKS.values() if task.scored),
+    later("Brief screen"): SCREEN,
+    later("Screen with Trails A and B"): SCREEN + _TRAILS,
+    later("Screen with complex figure"): SCREEN + _FIGURE,
+    later("Complex figure"): _FIGURE,
+    later("Full battery"): tuple(task.id for task in TASKS.values() if task.scored),
 }
 """Scored tests only: a sitting adds the practices."""

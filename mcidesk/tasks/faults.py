@@ -1,5 +1,6 @@
 """Every fault that a reader or a clinician can name, and its words."""
 
+from mcidesk.language import later, tr
 from mcidesk.tasks.clock.faults import CLOCK_FAULTS
 from mcidesk.tasks.cube.faults import CUBE_FAULTS
 from mcidesk.tasks.reading import Fault, FaultKind
@@ -7,10 +8,12 @@ from mcidesk.tasks.spec import Kind
 from mcidesk.tasks.trail.faults import TRAIL_FAULTS
 
 PAGE_FAULTS = {
-    "blank": FaultKind(label="Nothing drawn", words="The page was left blank", weight="gross"),
+    "blank": FaultKind(
+        label=later("Nothing drawn"), words=later("The page was left blank"), weight="gross"
+    ),
     "second_attempt": FaultKind(
-        label="More than one attempt",
-        words="There is more than one attempt; the fullest was read",
+        label=later("More than one attempt"),
+        words=later("There is more than one attempt; the fullest was read"),
         weight="note",
     ),
 }
@@ -33,6 +36,4 @@ def checklist(kind: Kind) -> dict[str, FaultKind]:
 def fault_text(fault: Fault) -> str:
     """One that a clinician added has no values, and so is given by its label."""
     kind = FAULTS[fault.code]
-    return (
-        kind.words.format_map(fault.values) if fault.values or "{" not in kind.words else kind.label
-    )
+    return tr(kind.words if fault.values or "{" not in kind.words else kind.label, **fault.values)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from mcidesk.errors import Refusal
 from mcidesk.frozen import Frozen
+from mcidesk.language import tr
 from mcidesk.tasks import site_files
 
 _FOLDER = "instructions"
@@ -48,16 +49,19 @@ class Instructions(Frozen):
         """What the examiner must know of a test that the file lacks; empty for any other."""
         if task not in self.untranslated:
             return ""
-        return (
-            f"The file for {self.name} has no instructions for this test, so they are in English. "
-            "Put them to the patient in their own language."
+        return tr(
+            "The file for {name} has no instructions for this test, so they are in "
+            "English. Put them to the patient in their own language.",
+            name=self.name,
         )
 
 
 def instructions(language: str) -> Instructions:
     """A site's file may be older than some test. That one's words are then the shipped ones."""
     if language not in site_files.names(_FOLDER):
-        raise Refusal(f"there are no instructions in the language '{language}'")
+        raise Refusal(
+            tr("there are no instructions in the language '{language}'", language=language)
+        )
     own = site_files.site_file(_FOLDER, language)
     if not own.exists():
         return _shipped(language)

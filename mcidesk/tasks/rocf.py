@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from mcidesk.ink.strokes import Ink, Stroke
+from mcidesk.language import later
 from mcidesk.tasks.artwork import Part, shipped, to_copy
 from mcidesk.tasks.spec import Derivation, Derived, Drawing, RubricItem, Score, Task
 
@@ -25,7 +26,7 @@ _RUBRIC = tuple(
         key=f"e{number}",
         label=f"{number}. {element.label}",
         choices=(0, 0.5, 1, 2),
-        hint="2 accurate and well placed; 1 one of the two; ½ only recognisable; 0 absent.",
+        hint=later("2 accurate and well placed; 1 one of the two; ½ only recognisable; 0 absent."),
     )
     for number, element in ELEMENTS.items()
 )
@@ -42,12 +43,12 @@ def _without_notes(ink: Ink) -> Ink:
 
 COPY = Task(
     "rocf_copy",
-    "Complex figure copy",
+    later("Complex figure copy"),
     "rocf",
     _RUBRIC,
     to_copy("rocf"),
-    suggestion_caution="They tend to be lenient.",
-    phase="Copy",
+    suggestion_caution=later("They tend to be lenient."),
+    phase=later("Copy"),
     file_names=("rocf",),
     cleared=_without_notes,
 )
@@ -73,7 +74,7 @@ def _recall(when: str, delay_s: int) -> Task:
         f"{when} retention",
         "{:.0f}%",
         partial(_retention, task_id),
-        doubt="a recall is seldom better than its copy, so the two may have been mixed up",
+        doubt=later("a recall is seldom better than its copy, so the two may have been mixed up"),
     )
     return replace(
         COPY,

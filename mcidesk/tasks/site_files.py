@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from mcidesk import paths
 from mcidesk.errors import Refusal
 from mcidesk.frozen import Frozen
+from mcidesk.language import tr
 
 Value = TypeVar("Value", bound=Frozen)
 _LARGEST_FILE_BYTES = 2_000_000
@@ -34,16 +35,20 @@ def names(folder: str) -> list[str]:
 def read(path: Path, kind: type[Value]) -> Value:
     try:
         if path.stat().st_size > _LARGEST_FILE_BYTES:
-            raise Refusal(f"{path}: larger than {_LARGEST_FILE_BYTES // 10**6} MB")
+            raise Refusal(
+                tr("{path}: larger than {most} MB", path=path, most=_LARGEST_FILE_BYTES // 10**6)
+            )
         # Given bytes, json copes with the byte order marks and UTF-16 that Notepad writes.
         return kind.model_validate(json.loads(path.read_bytes()))
     except OSError as error:
-        raise Refusal(f"{path}: cannot be read ({error.strerror})") from error
+        raise Refusal(
+            tr("{path}: cannot be read ({cause})", path=path, cause=error.strerror)
+        ) from error
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "content"
         raise Refusal(f"{path}: {where}: {first['msg']}") from error
     except UnicodeDecodeError as error:
-        raise Refusal(f"{path}: not saved as UTF-8") from error
+        raise Refusal(tr("{path}: not saved as UTF-8", path=path)) from error
     except (ValueError, RecursionError) as error:
-        raise Refusal(f"{path}: not valid JSON ({error})") from error
+        raise Refusal(tr("{path}: not valid JSON ({error})", path=path, error=error)) from error

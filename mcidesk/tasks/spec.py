@@ -8,6 +8,7 @@ from pydantic import Field
 
 from mcidesk.frozen import Frozen
 from mcidesk.ink.strokes import Ink, Point
+from mcidesk.language import filled, tr
 
 if TYPE_CHECKING:
     from mcidesk.ink.canonical import Canonical, Frame
@@ -116,8 +117,15 @@ class Measure(Frozen):
     value: float | None
     """None when withheld."""
     text: str
-    """The value as shown, with its unit, or the reason why it is withheld."""
+    """In English: the value with its unit, or the reason why it is withheld."""
     group: Literal["shape", "pen"] = "shape"
+    form: str = ""
+    fills: tuple[float | str, ...] = ()
+    """What `text` was made from, so that it can be made again in another language."""
+
+    @property
+    def shown(self) -> str:
+        return tr(self.form, *self.fills) if self.form else tr(self.text)
 
     @property
     def is_time(self) -> bool:
@@ -196,7 +204,9 @@ class Task:
     def score_text(self, score: Score) -> list[str]:
         """A score in a phrase or two, the chief one first; none if there is nothing to say."""
         if score.total is not None:
-            total = [f"{score.total:g} / {score.maximum:g}"]
+            total = [filled("{:g} / {:g}", score.total, score.maximum)]
         else:
-            total = ["Partly scored"] if any(p is not None for p in score.counted.values()) else []
+            total = (
+                [tr("Partly scored")] if any(p is not None for p in score.counted.values()) else []
+            )
         return total + self.score_words(score)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mcidesk.ink.strokes import turning
+from mcidesk.language import later
 from mcidesk.tasks.beads import Places, coordinates, mark, places
 from mcidesk.tasks.clock.dial import Dial, bearing, widest_gap
 from mcidesk.tasks.clock.parts import Sighting
@@ -53,8 +54,13 @@ def judge_face(sighting: Sighting, dial: Dial, *, true_size: bool) -> Verdict:
         if true_size and 2 * dial.radius_mm < _SMALL_MM:
             verdict.fault("face_small", across=round(2 * dial.radius_mm))
     verdict.measures += [
-        figure("face_gap_deg", "Gap in the face", gap_deg, "{:.0f}°" if gap_deg else "Closed"),
-        figure("face_roundness", "Roundness of the face", roundness, "{:.0%}"),
+        figure(
+            "face_gap_deg",
+            later("Gap in the face"),
+            gap_deg,
+            "{:.0f}°" if gap_deg else later("Closed"),
+        ),
+        figure("face_roundness", later("Roundness of the face"), roundness, "{:.0%}"),
     ]
     return verdict
 

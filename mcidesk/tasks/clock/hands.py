@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mcidesk.language import later
 from mcidesk.tasks.beads import mark
 from mcidesk.tasks.clock.counting import HOURS, Written
 from mcidesk.tasks.clock.dial import Dial, apart_deg, bearing
@@ -39,7 +40,7 @@ def judge_hands(
     aims = [_aim(hand, written, dial) for hand in hands]
     lines = [np.array([hand.root, hand.tip]) for hand in hands]
     faulted = [mark(line, "fault") for line in lines]
-    verdict.measures.append(figure("hands", "Hands", len(hands)))
+    verdict.measures.append(figure("hands", later("Hands"), len(hands)))
     if len(hands) != 2:
         for line in lines:
             verdict.found("hand", line, tone=None)
@@ -77,11 +78,13 @@ def judge_hands(
     for index, name, fine in zip((hour, minute), ("hour", "minute"), right, strict=True):
         verdict.found("hand", lines[index], name, "found" if fine else None)
     verdict.measures += [
-        figure("hour_error_deg", "Hour hand off the 11", 30 * abs(off[0]), "{:.0f}°"),
-        figure("minute_error_deg", "Minute hand off the 2", 30 * abs(off[1]), "{:.0f}°"),
-        figure("hour_length", "Hour hand length", lengths[hour], "{:.0%} of radius"),
-        figure("minute_length", "Minute hand length", lengths[minute], "{:.0%} of radius"),
-        figure("hand_ratio", "Hour / minute length", ratio, "{:.0%}"),
+        figure("hour_error_deg", later("Hour hand off the 11"), 30 * abs(off[0]), "{:.0f}°"),
+        figure("minute_error_deg", later("Minute hand off the 2"), 30 * abs(off[1]), "{:.0f}°"),
+        figure("hour_length", later("Hour hand length"), lengths[hour], later("{:.0%} of radius")),
+        figure(
+            "minute_length", later("Minute hand length"), lengths[minute], later("{:.0%} of radius")
+        ),
+        figure("hand_ratio", later("Hour / minute length"), ratio, "{:.0%}"),
     ]
     return verdict, shown
 

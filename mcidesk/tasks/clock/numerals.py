@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from mcidesk.ink.strokes import Floats
+from mcidesk.language import later
 from mcidesk.tasks.beads import mark
 from mcidesk.tasks.clock.counting import HOURS, Written
 from mcidesk.tasks.clock.dial import Dial, apart_deg, bearing, widest_gap
@@ -48,11 +49,14 @@ def judge_numerals(written: Sequence[Written], dial: Dial, ticks: int) -> Verdic
         gap_deg = widest_gap(bearing(dial([w.numeral.at for w in written])))[1]
         offset_deg = np.abs(_offsets_deg(written, dial)).mean()
     verdict.measures += [
-        figure("numerals", "Numerals", len(written)),
+        figure("numerals", later("Numerals"), len(written)),
         figure(
-            "numeral_offset_deg", "Numerals off their places, on average", offset_deg, "{:.0f}°"
+            "numeral_offset_deg",
+            later("Numerals off their places, on average"),
+            offset_deg,
+            "{:.0f}°",
         ),
-        figure("numeral_space_deg", "Widest space (ideal 30°)", gap_deg, "{:.0f}°"),
+        figure("numeral_space_deg", later("Widest space (ideal 30°)"), gap_deg, "{:.0f}°"),
     ]
     quarters = len(written) == len(hours) and hours <= _QUARTERS
     if quarters and (not hours or np.abs(_offsets_deg(written, dial)).max() < _UNEVEN_DEG):
@@ -92,7 +96,7 @@ def _values(verdict: Verdict, written: Sequence[Written], dial: Dial) -> None:
     # One high value among twelve numerals is a slip of the pen or of the reader, not a run.
     if len(beyond) > 1 or (beyond and len(written) > 12):
         last = max(w.value for w in beyond)
-        verdict.fault("past_twelve", _ringed(beyond), last=last if last < 30 else "30 or more")
+        verdict.fault("past_twelve", _ringed(beyond), last=last if last < 30 else "30+")
     if twice := [w for w in written if counts[w.value] > 1 and w.value in HOURS]:
         verdict.fault("repeated", _ringed(twice), values=_listed(w.value for w in twice))
     gaps = [_gap_for(hour, written, dial) for hour in missing]

@@ -4,6 +4,7 @@ import numpy as np
 
 from mcidesk.ink.kinematics import spans_ms
 from mcidesk.ink.strokes import Ink
+from mcidesk.language import later
 from mcidesk.tasks.beads import Beads, places
 from mcidesk.tasks.measures.pen import pen_figure
 from mcidesk.tasks.reading import Part, Reading
@@ -32,17 +33,20 @@ def part_times(ink: Ink, reading: Reading) -> tuple[Measure, ...]:
     anchored = set(numerals[:4]) == _ANCHORS if set(numerals) > _ANCHORS else None
     return (
         pen_figure(
-            "anchored", "12, 3, 6 and 9 written first", anchored, "Yes" if anchored else "No"
+            "anchored",
+            later("12, 3, 6 and 9 written first"),
+            anchored,
+            later("Yes") if anchored else later("No"),
         ),
         pen_figure(
             "after_face_s",
-            "Pause after the face",
+            later("Pause after the face"),
             pauses_s[face_ends[0]] if len(face_ends) else None,
             "{:.1f} s",
         ),
         pen_figure(
             "before_hand_s",
-            "Pause before the hands",
+            later("Pause before the hands"),
             pauses_s[first_hand - 1] if first_hand else None,
             "{:.1f} s",
         ),

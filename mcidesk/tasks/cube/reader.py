@@ -3,6 +3,7 @@
 import numpy as np
 
 from mcidesk.ink.strokes import Floats, Ink
+from mcidesk.language import later
 from mcidesk.tasks.beads import Mask, Places, mark, unit
 from mcidesk.tasks.cube.edges import Edges, between_deg
 from mcidesk.tasks.measures.figures import figure
@@ -44,9 +45,9 @@ def read_cube(ink: Ink) -> Reading:
     if is_cube:
         lacking = "short" if edges.begun.all() else "missing"
         faults = [
-            *_fault(f"cube_edges_{lacking}", ends_mm[~found], "missing"),
-            *_fault("cube_lines_added", added_mm, "added"),
-            *_fault("cube_askew", ends_mm[askew > 1 + _DOUBT], "askew"),
+            *_fault(f"cube_edges_{lacking}", ends_mm[~found], later("missing")),
+            *_fault("cube_lines_added", added_mm, later("added")),
+            *_fault("cube_askew", ends_mm[askew > 1 + _DOUBT], later("askew")),
             *[Fault(code="cube_mirrored")] * mirrored,
         ]
     unsure = max([*askew, *(excess for _, excess in edges.others)]) > 1 - _DOUBT
@@ -91,13 +92,18 @@ def _measures(
     found, deep = int(edges.found.sum()), edges.has_depth
     mean_deg, least = (off_deg.mean(), likeness.min()) if deep else (None, None)
     return (
-        figure("edges_found", "Edges found", found, "{} of 12"),
-        figure("edges_missing", "Edges missing", len(_WAYS) - found),
-        figure("edges_extra", "Extra lines", added),
-        figure("parallel_error_deg", "Off parallel, on average", mean_deg, "{:.0f}°"),
-        figure("length_likeness", "Parallel edges alike in length", least, "{:.0%}"),
-        figure("ink_off_edges", "Ink that strays from straight edges", edges.astray, "{:.0%}"),
+        figure("edges_found", later("Edges found"), found, later("{:.0f} of 12")),
+        figure("edges_missing", later("Edges missing"), len(_WAYS) - found),
+        figure("edges_extra", later("Extra lines"), added),
+        figure("parallel_error_deg", later("Off parallel, on average"), mean_deg, "{:.0f}°"),
+        figure("length_likeness", later("Parallel edges alike in length"), least, "{:.0%}"),
         figure(
-            "depth", "Has depth", deep, "Yes, mirrored" if mirrored else "Yes" if deep else "No"
+            "ink_off_edges", later("Ink that strays from straight edges"), edges.astray, "{:.0%}"
+        ),
+        figure(
+            "depth",
+            later("Has depth"),
+            deep,
+            later("Yes, mirrored") if mirrored else later("Yes") if deep else later("No"),
         ),
     )

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from mcidesk.language import later
 from mcidesk.tasks.spec import Measure
 
 
@@ -10,11 +11,15 @@ def figure(
     label: str,
     value: float | None,
     form: str = "{:.0f}",
-    *,
-    otherwise: str = "Not found",
+    *more: float | str,
+    otherwise: str = later("Not found"),
     group: Literal["shape", "pen"] = "shape",
 ) -> Measure:
-    """A value worded by `form`, or the reason for its absence."""
+    """A value, and any `more`, worded by `form`; or the reason for its absence."""
     if value is None:
         return Measure(key=key, label=label, value=None, text=otherwise, group=group)
-    return Measure(key=key, label=label, value=float(value), text=form.format(value), group=group)
+    fills = (float(value), *more)
+    text = form.format(*fills)
+    return Measure(
+        key=key, label=label, value=fills[0], text=text, group=group, form=form, fills=fills
+    )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from mcidesk.ink.kinematics import without_pauses
 from mcidesk.ink.strokes import Stroke
+from mcidesk.language import later
 from mcidesk.tasks.measures.pen import pen_figure, pen_measures
 from mcidesk.tasks.reading import Reading
 from mcidesk.tasks.spec import Drawing, Measure, Measured, Task
@@ -34,7 +35,9 @@ def measure(
         return Measured(suggested=reading.suggested)
     if imported or ink.source == "paper":
         ink = replace(ink, strokes=tuple(Stroke(stroke.xy_mm) for stroke in ink.strokes))
-        pen = (pen_figure("pen", "Pen measures", None, otherwise="Withheld: imported"),)
+        pen = (
+            pen_figure("pen", later("Pen measures"), None, otherwise=later("Withheld: imported")),
+        )
         untimed = tuple(each for each in reading.measures if not each.is_time)
         reading = reading.model_copy(update={"measures": untimed})
     else:

@@ -5,26 +5,33 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
+from mcidesk.language import later, tr, trn
 from mcidesk.tasks.artwork import to_draw_on
 from mcidesk.tasks.reading import Reading
 from mcidesk.tasks.spec import Derivation, Derived, Drawing, Measure, RubricItem, Score, Task
 
 _POINT = RubricItem(
     key="trail",
-    label="Trail",
+    label=later("Trail"),
     choices=(0, 1),
-    hint="1-A-2-B-3-C-4-D-5-E with no crossing and no uncorrected error, and E not joined to 1.",
+    hint=later(
+        "1-A-2-B-3-C-4-D-5-E with no crossing and no uncorrected error, and E not joined to 1."
+    ),
 )
 _TIME_AND_ERRORS = (
     RubricItem(
         key="time_s",
-        label="Time (s)",
-        hint="To the last target, corrections included.",
+        label=later("Time (s)"),
+        hint=later("To the last target, corrections included."),
         in_total=False,
         unit="seconds",
     ),
     RubricItem(
-        key="errors", label="Errors", hint="Lines to a wrong target.", in_total=False, unit="count"
+        key="errors",
+        label=later("Errors"),
+        hint=later("Lines to a wrong target."),
+        in_total=False,
+        unit="count",
     ),
 )
 
@@ -47,12 +54,13 @@ def _times(drawing: Drawing, reading: Reading) -> tuple[Measure, ...]:
 
 def _time_and_errors(score: Score) -> list[str]:
     errors = score.points.get("errors")
-    counted = [] if errors is None else [f"{errors:g} error{'' if errors == 1 else 's'}"]
+    counted = [] if errors is None else [trn("{n:g} error", "{n:g} errors", errors)]
     if score.time_s is not None:
-        return [f"{score.time_s:.0f} s{' (time limit)' if score.cut_off_s else ''}", *counted]
+        form = later("{:.0f} s (time limit)") if score.cut_off_s else later("{:.0f} s")
+        return [tr(form, score.time_s), *counted]
     if score.cut_off_s:
-        return [f"Stopped at the {score.cut_off_s} s limit", *counted]
-    return ["No time recorded", *counted] if counted else []
+        return [tr("Stopped at the {} s limit", score.cut_off_s), *counted]
+    return [tr("No time recorded"), *counted] if counted else []
 
 
 def _contrast(
@@ -66,8 +74,12 @@ def _contrast(
 
 
 _CONTRASTS = (
-    Derivation("trails_b_minus_a_s", "Trails B − A", "{:.0f} s", partial(_contrast, operator.sub)),
-    Derivation("trails_b_over_a", "Trails B / A", "{:.1f}", partial(_contrast, operator.truediv)),
+    Derivation(
+        "trails_b_minus_a_s", later("Trails B − A"), "{:.0f} s", partial(_contrast, operator.sub)
+    ),
+    Derivation(
+        "trails_b_over_a", later("Trails B / A"), "{:.1f}", partial(_contrast, operator.truediv)
+    ),
 )
 
 
@@ -94,7 +106,7 @@ def _with_practice(
 
 TRAIL = Task(
     "trail",
-    "Short trail",
+    later("Short trail"),
     "trail",
     (_POINT,),
     to_draw_on("trail"),
@@ -102,5 +114,5 @@ TRAIL = Task(
     file_names=("trail",),
     part_times=_times,
 )
-TRAIL_A_PRACTICE, TRAIL_A = _with_practice("trail_a", "Trail A", 150)
-TRAIL_B_PRACTICE, TRAIL_B = _with_practice("trail_b", "Trail B", 300, _CONTRASTS)
+TRAIL_A_PRACTICE, TRAIL_A = _with_practice("trail_a", later("Trail A"), 150)
+TRAIL_B_PRACTICE, TRAIL_B = _with_practice("trail_b", later("Trail B"), 300, _CONTRASTS)

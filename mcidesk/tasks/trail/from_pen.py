@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from mcidesk.ink.strokes import Floats
+from mcidesk.language import later
 from mcidesk.tasks.beads import Mask, Tone, mark, places
 from mcidesk.tasks.measures.figures import figure
 from mcidesk.tasks.measures.pen import UNTIMED
@@ -24,11 +25,11 @@ def measure_walk(walk: Walk, targets: tuple[Target, ...], *, timed_test: bool) -
     segments_s = np.diff(walk.times_ms) / 1000
     time_s = walk.finish_ms / 1000 if finished and walk.finish_ms and walk.finish_ms > 0 else None
     median_s = slowest_s = None
-    slowest = ""
+    slowest: list[str] = []
     if len(segments_s) and np.isfinite(segments_s).all() and segments_s.sum() > 0:
         median_s, slowest_s, index = np.median(segments_s), segments_s.max(), segments_s.argmax()
-        slowest = f"{slowest_s:.1f} s, {labels[index]} to {labels[index + 1]}"
-    untimed = UNTIMED if len(segments_s) else "No segment drawn"
+        slowest = labels[index : index + 2]
+    untimed = UNTIMED if len(segments_s) else later("No segment drawn")
 
     marks = []
     for link in walk.right:
@@ -36,9 +37,9 @@ def measure_walk(walk: Walk, targets: tuple[Target, ...], *, timed_test: bool) -
         timed = median_s is not None and segment < len(segments_s)
         marks.append(link_mark(link, "found", f"{segments_s[segment]:.1f} s" if timed else ""))
     for link in walk.wrong + walk.repeated:
-        corrected = ", corrected" if link in walk.corrected else ""
+        name = f"{labels[link.start]}–{labels[link.end]}"
         marks.append(
-            link_mark(link, "fault", f"{labels[link.start]}–{labels[link.end]}{corrected}")
+            link_mark(link, "fault", later("corrected") if link in walk.corrected else name)
         )
 
     if timed_test:
@@ -50,22 +51,24 @@ def measure_walk(walk: Walk, targets: tuple[Target, ...], *, timed_test: bool) -
     return Measured(
         measures=(
             *counts(walk.reached, len(targets), len(walk.right), errors),
-            figure("crossings", "Crossings", crossings(walk.right + walk.wrong)),
-            figure("self_corrections", "Corrected at once", len(walk.corrected)),
-            figure("lifts", "Pen lifts", walk.lifts),
+            figure("crossings", later("Crossings"), crossings(walk.right + walk.wrong)),
+            figure("self_corrections", later("Corrected at once"), len(walk.corrected)),
+            figure("lifts", later("Pen lifts"), walk.lifts),
             figure(
                 "trail_time_s",
-                "Time to last target",
+                later("Time to last target"),
                 time_s,
                 "{:.1f} s",
-                otherwise=UNTIMED if finished else "Not completed",
+                otherwise=UNTIMED if finished else later("Not completed"),
             ),
-            figure("segment_s", "Median segment", median_s, "{:.1f} s", otherwise=untimed),
-            Measure(
-                key="slowest_segment_s",
-                label="Slowest segment",
-                value=slowest_s,
-                text=slowest or untimed,
+            figure("segment_s", later("Median segment"), median_s, "{:.1f} s", otherwise=untimed),
+            figure(
+                "slowest_segment_s",
+                later("Slowest segment"),
+                slowest_s,
+                later("{:.1f} s, {} to {}"),
+                *slowest,
+                otherwise=untimed,
             ),
         ),
         marks=tuple(marks),
@@ -75,9 +78,21 @@ def measure_walk(walk: Walk, targets: tuple[Target, ...], *, timed_test: bool) -
 
 def counts(reached: int, targets: int, right: int, wrong: int) -> list[Measure]:
     return [
-        figure("targets_in_order", "Targets in order", reached, f"{{}} of {targets}"),
-        figure("right_connections", "Right connections", right, f"{{}} of {targets - 1}"),
-        figure("wrong_connections", "Wrong connections", wrong),
+        figure(
+            "targets_in_order",
+            later("Targets in order"),
+            reached,
+            later("{:.0f} of {:.0f}"),
+            targets,
+        ),
+        figure(
+            "right_connections",
+            later("Right connections"),
+            right,
+            later("{:.0f} of {:.0f}"),
+            targets - 1,
+        ),
+        figure("wrong_connections", later("Wrong connections"), wrong),
     ]
 
 

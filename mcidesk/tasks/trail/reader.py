@@ -8,6 +8,7 @@ import numpy as np
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Ink
+from mcidesk.language import later, tr
 from mcidesk.tasks.artwork import shipped
 from mcidesk.tasks.beads import Places, mark, places
 from mcidesk.tasks.measures.figures import figure
@@ -20,7 +21,7 @@ from mcidesk.tasks.trail.placing import Layout
 from mcidesk.tasks.trail.walk import Link, follow
 from mcidesk.tasks.wireframe import Lines
 
-_ONLY_A_PICTURE = "Withheld: picture"
+_ONLY_A_PICTURE = later("Withheld: picture")
 _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 17))
 _FEWEST_LINKS = 3
 _MOST_MISFIT = 0.47
@@ -88,15 +89,17 @@ def _pictured(ink: Ink) -> Reading:
     lines, centre_mm, size_mm = Lines.of(ink)
     joined = joined_on(layout, lines)
     if is_foreign(joined, layout, ink):
-        raise Refusal("this trail was drawn on another layout of targets")
+        raise Refusal(tr("this trail was drawn on another layout of targets"))
     turned_deg = joined.turned_deg(layout) if joined else lines.lengthwise_turn_deg()
     if not joined or len(joined.links) < _FEWEST_LINKS or joined.misfit > _MOST_MISFIT:
-        reason = "Withheld: the ink does not fit the layout"
+        reason = later("Withheld: the ink does not fit the layout")
         return Reading(
             turned_deg=turned_deg,
             faults=(Fault(code="trail_not_followed"),),
             suggested={"trail": 0.0},
-            measures=(figure("targets_in_order", "Targets in order", None, otherwise=reason),),
+            measures=(
+                figure("targets_in_order", later("Targets in order"), None, otherwise=reason),
+            ),
         )
 
     def on_page(at: Places) -> Places:
@@ -105,7 +108,7 @@ def _pictured(ink: Ink) -> Reading:
     centres_mm = on_page(joined.centres)
     links = {p: mark(centres_mm[list(p)], "fault", _name(p, targets)) for p in joined.links}
     faults = _faults(links, centres_mm, targets)
-    if strays := tuple(mark(on_page(ends), "fault", "stray line") for ends in joined.loose):
+    if strays := tuple(mark(on_page(ends), "fault", later("stray line")) for ends in joined.loose):
         faults.append(
             Fault(code="trail_stray_line", values={"count": str(len(strays))}, marks=strays)
         )
@@ -119,9 +122,9 @@ def _pictured(ink: Ink) -> Reading:
         suggested={"trail": float(not faults)},
         measures=(
             *counts(in_order, len(targets), len(right), len(links) - len(right) + len(strays)),
-            figure("crossings", "Crossings", None, otherwise=_ONLY_A_PICTURE),
-            figure("self_corrections", "Corrected at once", None, otherwise=_ONLY_A_PICTURE),
-            figure("lifts", "Pen lifts", None, otherwise=_ONLY_A_PICTURE),
+            figure("crossings", later("Crossings"), None, otherwise=_ONLY_A_PICTURE),
+            figure("self_corrections", later("Corrected at once"), None, otherwise=_ONLY_A_PICTURE),
+            figure("lifts", later("Pen lifts"), None, otherwise=_ONLY_A_PICTURE),
             _off_trail(lines, (centres_mm - centre_mm) / size_mm),
         ),
         marks=(
@@ -178,7 +181,9 @@ def _parts(links: dict[Pair, Mark]) -> tuple[Part, ...]:
 def _off_trail(lines: Lines, centres: Places) -> Measure:
     costs = lines.against(np.column_stack([centres[:-1], centres[1:]])).cost(_ON_TRAIL).min(axis=0)
     share = 1 - np.exp(-costs / 2).mean()
-    return figure("ink_off_trail", "Ink that strays from the straight trail", share, "{:.0%}")
+    return figure(
+        "ink_off_trail", later("Ink that strays from the straight trail"), share, "{:.0%}"
+    )
 
 
 def _centres_mm(targets: tuple[Target, ...]) -> Places:
