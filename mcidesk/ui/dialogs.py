@@ -12,6 +12,7 @@ from PySide6.QtCore import QEvent, QStandardPaths, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QProgressBar, QPushButton, QWidget
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.ui import background, theme
 from mcidesk.ui.widgets import STRETCH, Banner, Item, Kind, button, column, field, label, row
 
@@ -28,7 +29,7 @@ class Dialog(QDialog):
         parent: QWidget | None,
         title: str,
         *items: Item,
-        action: str = "OK",
+        action: str = "",
         then: Callable[[], object] | None = None,
         kind: Kind = "primary",
         width_px: int = 500,
@@ -40,9 +41,9 @@ class Dialog(QDialog):
         self.setFixedWidth(width_px)
         self._then = then
         self.problem = Banner()
-        self.action = button(action, self._act, kind)
+        self.action = button(action or tr("OK"), self._act, kind)
         self.action.setDefault(kind == "primary")
-        cancel = [button("Cancel", self.reject)] if then else []
+        cancel = [button(tr("Cancel"), self.reject)] if then else []
         self.buttons = row(STRETCH, *cancel, self.action)
         heading = label(title, "title")
         self.setLayout(
@@ -123,7 +124,7 @@ def sentence(refusal: Refusal | str) -> str:
     text = str(refusal)
     if text.split(" ")[0].isalpha():
         text = text[0].upper() + text[1:]
-    return text if text.endswith((".", "?")) else f"{text}."
+    return text if text.endswith((".", "?")) else tr("{sentence}.", sentence=text)
 
 
 def wait_for(
@@ -133,7 +134,7 @@ def wait_for(
     done: Callable[[T], object],
 ) -> None:
     """Do something slow at once, with the window held and a sign of progress."""
-    dialog = SlowDialog(parent, title, action="Try again", work=lambda: work, done=done)
+    dialog = SlowDialog(parent, title, action=tr("Try again"), work=lambda: work, done=done)
     dialog.open()
     dialog.action.click()
 
@@ -161,7 +162,7 @@ def ask_text(
 
     def answer() -> None:
         if not editor.text().strip():
-            raise Refusal("This cannot be left empty.")
+            raise Refusal(tr("This cannot be left empty."))
         then(editor.text().strip())
 
     Dialog(parent, title, field(question, editor), action=action, then=answer).open()
@@ -171,7 +172,7 @@ def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], 
     """`kinds` is a filter such as "Pictures (*.png *.jpg)"."""
     dialog = _file_dialog(parent, title, then)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.setNameFilters([kinds, "All files (*)"])
+    dialog.setNameFilters([kinds, tr("All files (*)")])
     dialog.open()
 
 
@@ -180,7 +181,7 @@ def choose_files(
 ) -> None:
     dialog = _file_dialog(parent, title, lambda _: None)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-    dialog.setNameFilters([kinds, "All files (*)"])
+    dialog.setNameFilters([kinds, tr("All files (*)")])
     dialog.filesSelected.connect(lambda names: then(list(map(Path, names))))
     dialog.open()
 
@@ -199,8 +200,12 @@ def choose_destination(
 
     def chosen(path: Path) -> None:
         if path.exists():
-            text = f"{path.name} is already in that folder. Replacing it cannot be undone."
-            confirm(parent, "Replace the file?", text, "Replace", lambda: then(path), "danger")
+            text = tr(
+                "{name} is already in that folder. Replacing it cannot be undone.", name=path.name
+            )
+            confirm(
+                parent, tr("Replace the file?"), text, tr("Replace"), lambda: then(path), "danger"
+            )
         else:
             then(path)
 

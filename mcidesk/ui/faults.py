@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from mcidesk import __version__, paths
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.ui import background, dialogs, overrides
 from mcidesk.ui.widgets import label
 
@@ -33,13 +34,16 @@ def log_file() -> Path:
 
 def _report(error: BaseException) -> None:
     if isinstance(error, Refusal):
-        _show("That could not be done", dialogs.sentence(error))
+        _show(tr("That could not be done"), dialogs.sentence(error))
         return
     _log(error)
     _show(
-        "Something went wrong",
-        "MCI Desk met a fault of its own. Finished strokes and saved changes are safe. "
-        f"If it happens again, pass on {log_file()}, which holds no patient data.",
+        tr("Something went wrong"),
+        tr(
+            "MCI Desk met a fault of its own. Finished strokes and saved changes are safe. "
+            "If it happens again, pass on {log_file}, which holds no patient data.",
+            log_file=log_file(),
+        ),
     )
 
 

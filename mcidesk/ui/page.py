@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QPushButton, QSizePolicy, QWidget
 
+from mcidesk.language import tr
 from mcidesk.paths import resource
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.widgets import Item, Role, button, column, row
@@ -68,8 +69,8 @@ class Header(QFrame):
             leading = [button("", back, "quiet")]
             leading[0].setIcon(icon("back"))
             leading[0].setIconSize(QSize(22, 22))
-            leading[0].setAccessibleName("Back")
-            leading[0].setToolTip("Back (Alt+Left)")
+            leading[0].setAccessibleName(tr("Back"))
+            leading[0].setToolTip(tr("Back (Alt+Left)"))
             leading[0].setShortcut("Alt+Left")
         layout = row(*leading, (names, 1), *items, gap=10)
         layout.setContentsMargins(12 if back else 24, 0, 24, 0)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from mcidesk.language import tr
 from mcidesk.ui import background, dialogs
 
 T = TypeVar("T")
@@ -29,7 +30,11 @@ def wait_with_progress(
 ) -> None:
     """`dialogs.wait_for`, for work that can say how far it has got."""
     dialog: dialogs.SlowDialog[T] = dialogs.SlowDialog(
-        parent, title, action="Try again", work=lambda: partial(work, reporter(dialog)), done=done
+        parent,
+        title,
+        action=tr("Try again"),
+        work=lambda: partial(work, reporter(dialog)),
+        done=done,
     )
     dialog.open()
     dialog.action.click()

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.ui import theme
 
 Role = Literal["body", "display", "title", "heading", "strong", "muted", "caption", "error", "key"]
@@ -276,4 +277,4 @@ class OneOf(QWidget):
         for value, each in self.buttons.items():
             if each.isChecked():
                 return value
-        raise Refusal("Choose one of these.")
+        raise Refusal(tr("Choose one of these."))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from mcidesk.language import local_date, local_moment, tr
 from mcidesk.records.models import Patient, Visit, VisitSummary
-from mcidesk.reports.summary import date_text
 from mcidesk.scoring.results import Band
 from mcidesk.scoring.wording import BAND_TITLES
 from mcidesk.tasks.catalog import BATTERIES, TASKS
@@ -20,16 +20,19 @@ def name(patient: Patient) -> str:
 
 
 def born(patient: Patient) -> str:
-    return date_text(patient.birth_date) if patient.birth_date else NOTHING
+    return local_date(patient.birth_date) if patient.birth_date else NOTHING
 
 
 def identifiers(patient: Patient) -> str:
-    parts = [patient.record_number, f"born {born(patient)}" if patient.birth_date else ""]
+    parts = [
+        patient.record_number,
+        tr("born {day}", day=born(patient)) if patient.birth_date else "",
+    ]
     return " · ".join(filter(None, parts))
 
 
 def moment(when: datetime) -> str:
-    return f"{date_text(when)}, {when:%H:%M}"
+    return local_moment(when)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -38,7 +41,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def battery(tasks: Sequence[str]) -> str:
     named = (title for title, each in BATTERIES.items() if set(each) == set(tasks))
-    return next(named, ", ".join(TASKS[task].title for task in tasks))
+    return tr(next(named, "")) or ", ".join(tr(TASKS[task].title) for task in tasks)
 
 
 def state(visit: Visit | VisitSummary) -> Tag:
@@ -47,12 +50,12 @@ def state(visit: Visit | VisitSummary) -> Tag:
     else:
         signed, remaining = visit.signed, visit.remaining
     if signed:
-        return Tag("Signed" if visit.version == 1 else "Amended", "good")
-    return Tag("Tests to give", "info") if remaining else Tag("To sign", "warning")
+        return Tag(tr("Signed") if visit.version == 1 else tr("Amended"), "good")
+    return Tag(tr("Tests to give"), "info") if remaining else Tag(tr("To sign"), "warning")
 
 
 def signed_band(visit: VisitSummary) -> Tag | str:
     """Lists show no result before signing, so that a clinician can still score blind."""
     if not visit.signed or visit.band is None:
         return NOTHING
-    return Tag(BAND_TITLES[visit.band], _BAND_TONES[visit.band])
+    return Tag(tr(BAND_TITLES[visit.band]), _BAND_TONES[visit.band])

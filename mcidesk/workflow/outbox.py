@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 
 
 class Outbox:
@@ -46,5 +47,5 @@ class Outbox:
             self.problem = str(refusal)
         except Exception as error:
             # Whatever the cause, the ink must stay here. The error's text might hold a name.
-            self.problem = f"Saving failed unexpectedly ({type(error).__name__})."
+            self.problem = tr("Saving failed unexpectedly ({name}).", name=type(error).__name__)
         self._changed()

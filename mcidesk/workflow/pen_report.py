@@ -7,11 +7,11 @@ import numpy as np
 
 from mcidesk.ink import kinematics
 from mcidesk.ink.strokes import Ink, Stroke
+from mcidesk.language import tr
 from mcidesk.workflow.recorder import Device
 
 _ENOUGH_MS = 400
 _SLOW_HZ = 60
-_NOT_REPORTED = "Not reported"
 
 
 @dataclass(frozen=True)
@@ -32,24 +32,29 @@ def pen_report(strokes: Sequence[Stroke], device: Device) -> PenReport:
     felt = kinematics.mean_pressure(ink) is not None
     tilted = any(stroke.tilt_deg is not None and stroke.tilt_deg.any() for stroke in strokes)
     facts = {
-        "Device": device.name,
-        "Sample rate": f"{rate_hz:.0f} a second" if enough else "–",
-        "Pressure": f"{pressures.min():.0%} to {pressures.max():.0%}" if felt else _NOT_REPORTED,
-        "Tilt": "Reported" if tilted else _NOT_REPORTED,
+        tr("Device"): device.name,
+        tr("Sample rate"): tr("{rate_hz:.0f} a second", rate_hz=rate_hz) if enough else "–",
+        tr("Pressure"): tr("{:.0%} to {:.0%}", pressures.min(), pressures.max())
+        if felt
+        else tr("Not reported"),
+        tr("Tilt"): tr("Reported") if tilted else tr("Not reported"),
     }
     if device.source == "mouse":
-        verdict = (
-            "This is a mouse, or a pen that arrives as one. Drawings are scored, but pressure and "
-            "speed are withheld. On Windows, turn on Windows Ink in the tablet's settings."
+        verdict = tr(
+            "This is a mouse, or a pen that arrives as one. Drawings are scored, but "
+            "pressure and speed are withheld. On Windows, turn on Windows Ink in the "
+            "tablet's settings."
         )
         return PenReport(facts, verdict, sound=False)
     if not enough:
-        return PenReport(facts, "Keep drawing: a few long lines, light and firm.", sound=None)
+        return PenReport(facts, tr("Keep drawing: a few long lines, light and firm."), sound=None)
     faults = []
     if not felt:
-        faults.append("The pen reports no varying pressure, so pressure is withheld.")
+        faults.append(tr("The pen reports no varying pressure, so pressure is withheld."))
     if kinematics.movement(ink) is None:
-        faults.append("Its timing is too coarse for speed and smoothness, so they are withheld.")
+        faults.append(
+            tr("Its timing is too coarse for speed and smoothness, so they are withheld.")
+        )
     elif rate_hz < _SLOW_HZ:
-        faults.append("It is sampled slowly, so quick curves will look angular.")
-    return PenReport(facts, " ".join(faults) or "The pen is ready for testing.", not faults)
+        faults.append(tr("It is sampled slowly, so quick curves will look angular."))
+    return PenReport(facts, " ".join(faults) or tr("The pen is ready for testing."), not faults)

@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from mcidesk.ink.strokes import Stroke
+from mcidesk.language import tr
 from mcidesk.ui import painting, theme
 from mcidesk.ui.capture import pen_events
 from mcidesk.ui.capture.page_view import PageView
@@ -50,7 +51,7 @@ class Canvas(PageView):
         self.setCursor(Qt.CursorShape.BlankCursor)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setAccessibleName("Drawing page")
+        self.setAccessibleName(tr("Drawing page"))
 
     def use_clock(self, clock_ms: Callable[[], float]) -> None:
         self.lift()

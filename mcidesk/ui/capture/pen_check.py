@@ -5,6 +5,7 @@ from PySide6.QtGui import QResizeEvent, QScreen, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from mcidesk.ink.strokes import Ink, Stroke
+from mcidesk.language import later, tr
 from mcidesk.tasks.spec import Drawing
 from mcidesk.ui.capture import ruler, screens
 from mcidesk.ui.capture.canvas import Canvas
@@ -15,8 +16,8 @@ from mcidesk.workflow.door import Door
 from mcidesk.workflow.pen_report import pen_report
 from mcidesk.workflow.recorder import Device
 
-_FACTS = ("Device", "Sample rate", "Pressure", "Tilt")
-_INVITATION = "Draw a few long lines, some light and some firm. Nothing here is saved."
+_FACTS = (later("Device"), later("Sample rate"), later("Pressure"), later("Tilt"))
+_INVITATION = later("Draw a few long lines, some light and some firm. Nothing here is saved.")
 
 
 class PenCheckPage(QWidget):
@@ -28,29 +29,29 @@ class PenCheckPage(QWidget):
         self.canvas = Canvas()
         self.canvas.stroke_finished.connect(self._add_stroke)
         self.pressure = QProgressBar(maximum=100)
-        self.pressure.setAccessibleName("Pressure now")
+        self.pressure.setAccessibleName(tr("Pressure now"))
         self.canvas.pressed.connect(self._show_pressure)
         self.verdict = Banner()
-        self.facts = {name: label("–", "strong") for name in _FACTS}
+        self.facts = {tr(name): label("–", "strong") for name in _FACTS}
         for value in self.facts.values():
             value.setAlignment(Qt.AlignmentFlag.AlignRight)
         rows = [row(label(name, "muted", wrap=False), (v, 1)) for name, v in self.facts.items()]
         self.screen_choice = screens.ScreenChoice()
         self.screen_choice.activated.connect(self._screen_chosen)
         self.scale, self.scale_state = label(role="muted"), pill("")
-        self.calibrate = button("Calibrate with a ruler…", self._ask_for_scale)
-        self.wipe = button("Clear", self._wipe)
-        heading = row((label("Patient's screen", "heading"), 1), self.scale_state)
+        self.calibrate = button(tr("Calibrate with a ruler…"), self._ask_for_scale)
+        self.wipe = button(tr("Clear"), self._wipe)
+        heading = row((label(tr("Patient's screen"), "heading"), 1), self.scale_state)
         side = scrolled(
             column(
-                Card("Pen", *rows, self.pressure, self.verdict),
+                Card(tr("Pen"), *rows, self.pressure, self.verdict),
                 Card("", heading, self.screen_choice, self.scale, self.calibrate),
                 STRETCH,
             )
         )
         side.setFixedWidth(380)
         pad = Card(
-            "", row((label(_INVITATION, "muted"), 1), self.wipe), (self.canvas, 1), margin=12
+            "", row((label(tr(_INVITATION), "muted"), 1), self.wipe), (self.canvas, 1), margin=12
         )
         self.setLayout(row((pad, 1), side, gap=16))
 
@@ -90,14 +91,19 @@ class PenCheckPage(QWidget):
         screen = settings.for_patient(self.screen())
         self.screen_choice.offer(screen)
         calibrated, px_per_mm = settings.calibrated(screen), settings.px_per_mm(screen)
-        self.scale_state.setText("Calibrated" if calibrated else "Not calibrated")
+        self.scale_state.setText(tr("Calibrated") if calibrated else tr("Not calibrated"))
         restyle(self.scale_state, tone="good" if calibrated else "warning")
         width, height = (
             side / px_per_mm for side in (screen.size().width(), screen.size().height())
         )
-        source = "by your ruler" if calibrated else "as far as the system can tell"
+        source = tr("by your ruler") if calibrated else tr("as far as the system can tell")
         self.scale.setText(
-            f"{width:.0f} × {height:.0f} mm, {source}. Drawing size and pen speed depend on it."
+            tr(
+                "{width:.0f} × {height:.0f} mm, {source}. Drawing size and pen speed depend on it.",
+                width=width,
+                height=height,
+                source=source,
+            )
         )
 
     def _screen_chosen(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPaintEvent, QScreen, QTransform
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.ui import painting, theme
 from mcidesk.ui.capture.screens import is_believable
 from mcidesk.ui.dialogs import Dialog
@@ -36,23 +37,25 @@ def ask_for_scale(
 ) -> None:
     """Shows a bar on the screen; `then` gets the screen on which it was measured, and its scale."""
     bar = Bar(round(_SHARE_OF_SCREEN * screen.size().width()))
-    length = QDoubleSpinBox(decimals=1, maximum=2000, singleStep=0.5, suffix=" mm")
+    length = QDoubleSpinBox(decimals=1, maximum=2000, singleStep=0.5, suffix=tr(" mm"))
     length.setValue(bar.length_px / px_per_mm)
 
     def measured() -> None:
         if length.value() <= 0 or not is_believable(
             dialog.screen(), bar.length_px / length.value()
         ):
-            raise Refusal("No screen is that size. Is the length in millimetres?")
+            raise Refusal(tr("No screen is that size. Is the length in millimetres?"))
         then(dialog.screen(), bar.length_px / length.value())
 
     dialog = Dialog(
         parent,
-        "Measure this line",
-        label("Lay a ruler on the screen, and read the distance between the two upright marks."),
+        tr("Measure this line"),
+        label(
+            tr("Lay a ruler on the screen, and read the distance between the two upright marks.")
+        ),
         bar,
-        field("Its length", length),
-        action="Save",
+        field(tr("Its length"), length),
+        action=tr("Save"),
         then=measured,
         width_px=bar.width() + 2 * theme.MARGIN_PX,
     )

@@ -4,6 +4,7 @@ from pydantic import Field, PositiveFloat
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate
 
+from mcidesk.language import tr
 from mcidesk.records.models import Setting
 
 _BELIEVABLE_LONG_SIDE_MM = (120, 1500)
@@ -49,7 +50,7 @@ class ScreenChoice(QComboBox):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("The patient's screen")
+        self.setAccessibleName(tr("The patient's screen"))
         self.setItemDelegate(QStyledItemDelegate(self))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
 
@@ -57,8 +58,8 @@ class ScreenChoice(QComboBox):
         connected = QGuiApplication.screens()
         self.clear()
         for screen in connected:
-            title = "this screen" if screen is self.screen() else _title(screen)
-            self.addItem(f"Patient on {title}", key(screen))
+            title = tr("this screen") if screen is self.screen() else _title(screen)
+            self.addItem(tr("Patient on {title}", title=title), key(screen))
         self.setCurrentIndex(connected.index(current))
         self.setVisible(len(connected) > 1)
 
@@ -76,7 +77,11 @@ def key(screen: QScreen) -> str:
 def _title(screen: QScreen) -> str:
     number = QGuiApplication.screens().index(screen) + 1
     name = screen.model() or screen.name()
-    return f"screen {number} ({name})" if name else f"screen {number}"
+    return (
+        tr("screen {number} ({name})", number=number, name=name)
+        if name
+        else tr("screen {number}", number=number)
+    )
 
 
 def is_believable(screen: QScreen, px_per_mm: float) -> bool:
