@@ -91,7 +91,7 @@ class Edges:
         # A point belongs to one edge at most, so that one line cannot count as two.
         owned = near & (costs == costs.min(axis=0))
         inked = covered(lie.eighths(), owned)
-        explained = (near | lie.within(2 * STEP, 90))[_begun(inked, ends)].any(axis=0)
+        explained = np.logical_or.reduce((near | lie.within(2 * STEP, 90))[_begun(inked, ends)])
         pieces = (lines.at[piece] for piece in lines.pieces(~explained))
         others = [(outline(piece), _excess(tips(piece), ends)) for piece in pieces]
         # An edge's own ink may run at an angle that no placing of the corners could follow.

@@ -67,9 +67,9 @@ def stances(lines: Lines) -> list[Stance]:
     Smooth sums over all the ink decide them, so that a poor cube stands as steadily as any.
     """
     fourfold = lines.headings.astype(complex) ** 4
-    square = unit(fourfold.sum())
+    square = complex(unit(fourfold.sum()))
     for _ in range(_SQUARING_ROUNDS):  # the receding edges lose their say
-        square = unit((fourfold * (1 + (fourfold / square).real) ** 2).sum()) or 1
+        square = complex(unit((fourfold * (1 + (fourfold * square.conjugate()).real) ** 2).sum()))
     turned_deg = -float(np.angle(square, deg=True)) / 4
     # The model's slanted lines rise to the right.
     falling = (((lines.headings * turn(turned_deg)) ** 2).imag ** 7).mean()

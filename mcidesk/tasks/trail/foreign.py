@@ -31,7 +31,8 @@ def is_foreign(joined: Joined | None, layout: Layout, ink: Ink) -> bool:
     lines, centre_mm, size_mm = Lines.of(ink)
     legs = (_straight_runs(ink, _STRAIGHT_WITHIN * size_mm) - centre_mm) / size_mm
     legs = legs[length(legs) > _SHORTEST_LEG]
-    if len(legs) not in _LEGS or _enclosed(lines.at) > _MOST_ENCLOSED:
+    pieces = len(lines.pieces(np.ones(len(lines.at), bool)))
+    if len(legs) not in _LEGS or pieces > len(legs) + 1 or _enclosed(lines.at) > _MOST_ENCLOSED:
         return False
     lie = lines.against(legs)
     straight = lie.within(_STRAIGHT_WITHIN, _MOST_CURVE_DEG).any(axis=0)
@@ -43,8 +44,7 @@ def is_foreign(joined: Joined | None, layout: Layout, ink: Ink) -> bool:
         return True
     turns = joined.placing.laid(Lines(legs.ravel(), legs.ravel())).at
     off_target = abs(turns[:, None] - joined.centres).min(axis=1) > _OFF_TARGET
-    unbroken = len(lines.pieces(np.ones(len(lines.at), bool))) <= 2
-    unbegun = unbroken and not {(0, 1), (1, 2)} <= set(joined.links)
+    unbegun = pieces <= 2 and not {(0, 1), (1, 2)} <= set(joined.links)
     if joined.misfit + off_target.mean() / 3 > (_MOST_MISFIT_UNBEGUN if unbegun else _MOST_MISFIT):
         return True
     # The shipped targets lie much like their own mirror image, though in another order.

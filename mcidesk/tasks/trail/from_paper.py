@@ -90,7 +90,7 @@ def _account(layout: Layout, placing: Placing, centres: Places, lines: Lines) ->
             claimed = claimed | near[index]
             least = np.minimum(least, np.where(near[index], costs[index], np.inf))
     # With the targets cut out, what is left of a line is one piece however it bends.
-    beside = lie.within(_TARGET, 90)[_among(layout, links)].any(axis=0)
+    beside = np.logical_or.reduce(lie.within(_TARGET, 90)[_among(layout, links)])
     for piece in lines.pieces(between & ~claimed):
         ends = tips(lines.at[piece])
         if length(ends) < _SHORTEST_LINE or beside[piece].mean() > 0.85:

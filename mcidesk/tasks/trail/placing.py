@@ -47,7 +47,7 @@ class Placing:
     def restored(self, at: Places) -> Places:
         at = at - self.shift
         area = abs(self.scale) ** 2 - abs(self.stretch) ** 2
-        return (self.scale.conjugate() * at - self.stretch * at.conj()) / area
+        return (at * self.scale.conjugate() - at.conj() * self.stretch) * complex(1 / area)
 
 
 class Layout:

@@ -145,6 +145,14 @@ def test_a_scribble_is_a_failed_trail_and_not_another_layout(corners):
     assert read_trail(Drawing(pen_ink(scribble, speed_mm_s=2000))).suggested == {"trail": 0}
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_scattered_dashes_are_a_failed_trail(seed):
+    rng = np.random.default_rng(seed)
+    spots = np.mgrid[0:150:30, 0:120:30].reshape(2, -1).T
+    dashes = [[at, at + rng.normal(0, 13, 2)] for at in spots]
+    assert read_trail(Drawing(pen_ink(*dashes))).suggested == {"trail": 0}
+
+
 def test_an_imported_long_trail_is_not_read():
     assert read_long_trail(Drawing(paper_ink(*lines(RIGHT)))).measures == ()
 
