@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from mcidesk import __version__
 from mcidesk.errors import Refusal
 from mcidesk.paths import resource
-from mcidesk.ui import dialogs, faults, theme
+from mcidesk.ui import dialogs, faults, languages, theme
 from mcidesk.ui.capture.pen_events import keep_every_sample
 from mcidesk.ui.widgets import label
 from mcidesk.ui.window import Window
@@ -39,6 +39,7 @@ def application() -> QApplication:
     app.setApplicationVersion(__version__)
     app.setWindowIcon(QIcon(str(resource("icons", "mcidesk.png"))))
     theme.apply(app)
+    languages.speak_as_saved()
     return app
 
 

@@ -3,11 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from mcidesk.errors import Refusal
+from mcidesk.language import current
 from mcidesk.ui import background, dialogs
 from mcidesk.ui.access.gate import Gate
 from mcidesk.ui.desk import Desk, Place
@@ -35,6 +36,7 @@ class Window(QWidget):
         self._place = Place()
         self._layout = column(gap=0)
         self.setLayout(self._layout)
+        self._language = current()
         self._backing_up = False
         self._backup_timer = QTimer(self, interval=_BACKUP_CHECK_MS)
         self._backup_timer.timeout.connect(self._back_up_if_due)
@@ -77,6 +79,16 @@ class Window(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.idle.watch(self.windowHandle())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.LanguageChange and self._language != current():
+            self._language = current()
+            if self.workspace:
+                self.workspace.save()
+                self._place = self.workspace.place
+                self._show_workspace()
+            elif self.isVisible():
+                self._show_gate()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.capture and not self.capture.shut_down():

@@ -26,6 +26,7 @@ from mcidesk.ui import background, dialogs
 from mcidesk.ui.access.passphrases import NewPassphrase, name_field, secret_field
 from mcidesk.ui.access.recovery_key import RecoveryKey
 from mcidesk.ui.access.restore import restore_backup
+from mcidesk.ui.languages import language_choice
 from mcidesk.ui.progress import Reporter, reporter
 from mcidesk.ui.widgets import (
     STRETCH,
@@ -82,7 +83,7 @@ class Gate(QWidget):
             "Welcome",
             "Patients' records stay on this computer, encrypted. Choose your passphrase. "
             "Colleagues can be added later, each with their own.",
-            [field("Your name", name), passphrase],
+            [field("Your name", name), passphrase, language_choice()],
             ("Create the records", create),
             button("Restore a backup instead…", lambda: self._restore(name.text()), "quiet"),
         )
@@ -115,6 +116,7 @@ class Gate(QWidget):
                 Banner(self._reminder, "warning"),
                 field("Your name", name, "" if self._people.names() else _FIRST_NAME),
                 field("Passphrase", passphrase),
+                language_choice(),
             ],
             ("Unlock", unlock),
             button("Forgot the passphrase?", forgot, "quiet"),

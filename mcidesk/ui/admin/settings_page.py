@@ -8,6 +8,7 @@ from mcidesk.ui.admin.people import PeoplePanel
 from mcidesk.ui.admin.security import Security
 from mcidesk.ui.capture.protocol_panel import ProtocolPanel
 from mcidesk.ui.desk import Desk
+from mcidesk.ui.languages import language_card
 from mcidesk.ui.model_status import ModelStatus
 from mcidesk.ui.page import Header, Page
 from mcidesk.ui.widgets import (
@@ -61,7 +62,8 @@ class SettingsPage(Page):
             cards = self._for_clinicians(row((protocol, 2), (self._scoring(), 1)))
             content = holder(column(ModelStatus(self.desk.assessor), cards))
         else:
-            content = self._for_clinicians(tiles([Letterhead(self.door)], 2))
+            letterhead = self._for_clinicians(column(Letterhead(self.door)))
+            content = holder(tiles([letterhead, language_card()], 2))
         self._body.addWidget(scrolled(column(content, STRETCH, margin=theme.MARGIN_PX)))
 
     def save(self) -> None:
