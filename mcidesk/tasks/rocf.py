@@ -47,6 +47,8 @@ COPY = Task(
     "rocf",
     _RUBRIC,
     to_copy("rocf"),
+    domain="visuospatial",
+    concern_at=24,
     suggestion_caution=later("They tend to be lenient."),
     phase=later("Copy"),
     file_names=("rocf",),
@@ -75,6 +77,7 @@ def _recall(when: str, delay_s: int) -> Task:
         "{:.0f}%",
         partial(_retention, task_id),
         doubt=later("a recall is seldom better than its copy, so the two may have been mixed up"),
+        concern_at=30,
     )
     return replace(
         COPY,
@@ -85,6 +88,8 @@ def _recall(when: str, delay_s: int) -> Task:
         recall_of=COPY.id,
         delay_s=delay_s,
         derivations=(retention,),
+        domain="memory",
+        concern_at=8,
         file_names=(),
     )
 

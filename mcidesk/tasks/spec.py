@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["clock", "cube", "trail", "long_trail", "rocf", "practice", "other"]
 """What is drawn, which decides the models that read it. None reads `other`."""
+Domain = Literal["memory", "visuospatial", "executive", "speed", "general"]
 
 
 class Target(Frozen):
@@ -107,6 +108,8 @@ class Derivation:
     """From the visit's scores by task; None if they do not suffice."""
     doubt: str = ""
     """What an implausible value suggests."""
+    concern_at: float = 0
+    """A value under this raises a concern, unless the site sets another. 0 is no rule."""
 
 
 class Measure(Frozen):
@@ -177,6 +180,9 @@ class Task:
     score_words: Callable[[Score], list[str]] = lambda _: []
     """What is said of a score besides its total."""
     derivations: tuple[Derivation, ...] = ()
+    domain: Domain = "general"
+    concern_at: float = 0
+    """A total under this, or a time over it, raises a concern, unless the site sets another."""
     suggestion_caution: str = ""
     phase: str = ""
     """For a figure that is scored element by element: "Copy", or which recall."""

@@ -60,6 +60,8 @@ CLOCK = Task(
     _RUBRIC,
     part_times=_times,
     score_words=_grade,
+    domain="visuospatial",
+    concern_at=3,
     file_names=("clock",),
 )
 CLOCK_COPY = replace(

@@ -21,6 +21,8 @@ CUBE = Task(
     "cube",
     (_POINT,),
     to_copy("cube"),
+    domain="visuospatial",
+    concern_at=1,
     has_top=False,
     file_names=("copy", "cube"),
 )

@@ -8,7 +8,16 @@ from functools import partial
 from mcidesk.language import later, tr, trn
 from mcidesk.tasks.artwork import to_draw_on
 from mcidesk.tasks.reading import Reading
-from mcidesk.tasks.spec import Derivation, Derived, Drawing, Measure, RubricItem, Score, Task
+from mcidesk.tasks.spec import (
+    Derivation,
+    Derived,
+    Domain,
+    Drawing,
+    Measure,
+    RubricItem,
+    Score,
+    Task,
+)
 
 _POINT = RubricItem(
     key="trail",
@@ -18,6 +27,7 @@ _POINT = RubricItem(
         "1-A-2-B-3-C-4-D-5-E with no crossing and no uncorrected error, and E not joined to 1."
     ),
 )
+_LEAST_RATIO = 0.7
 _TIME_AND_ERRORS = (
     RubricItem(
         key="time_s",
@@ -70,7 +80,10 @@ def _contrast(
     a, b = scores.get(TRAIL_A.id), scores[TRAIL_B.id]
     if a is None or not a.time_s or not b.time_s:
         return None
-    return Derived(value=None if a.cut_off_s or b.cut_off_s else compare(b.time_s, a.time_s))
+    if a.cut_off_s or b.cut_off_s:
+        return Derived(value=None)
+    value = compare(b.time_s, a.time_s)
+    return Derived(value=value, implausible=compare is operator.truediv and value < _LEAST_RATIO)
 
 
 _CONTRASTS = (
@@ -78,13 +91,22 @@ _CONTRASTS = (
         "trails_b_minus_a_s", later("Trails B − A"), "{:.0f} s", partial(_contrast, operator.sub)
     ),
     Derivation(
-        "trails_b_over_a", later("Trails B / A"), "{:.1f}", partial(_contrast, operator.truediv)
+        "trails_b_over_a",
+        later("Trails B / A"),
+        "{:.1f}",
+        partial(_contrast, operator.truediv),
+        doubt=later("B is seldom much quicker than A, so the two may have been mixed up"),
     ),
 )
 
 
 def _with_practice(
-    task_id: str, title: str, time_limit_s: int, derivations: tuple[Derivation, ...] = ()
+    task_id: str,
+    title: str,
+    time_limit_s: int,
+    domain: Domain,
+    concern_at: int,
+    derivations: tuple[Derivation, ...] = (),
 ) -> tuple[Task, Task]:
     practice_id = f"{task_id}_practice"
     practice = Task(practice_id, f"{title} practice", "practice", stimulus=to_draw_on(practice_id))
@@ -99,6 +121,8 @@ def _with_practice(
         time_limit_s=time_limit_s,
         score_words=_time_and_errors,
         derivations=derivations,
+        domain=domain,
+        concern_at=concern_at,
         has_targets=True,
     )
     return practice, test
@@ -110,9 +134,13 @@ TRAIL = Task(
     "trail",
     (_POINT,),
     to_draw_on("trail"),
+    domain="executive",
+    concern_at=1,
     has_targets=True,
     file_names=("trail",),
     part_times=_times,
 )
-TRAIL_A_PRACTICE, TRAIL_A = _with_practice("trail_a", later("Trail A"), 150)
-TRAIL_B_PRACTICE, TRAIL_B = _with_practice("trail_b", later("Trail B"), 300, _CONTRASTS)
+TRAIL_A_PRACTICE, TRAIL_A = _with_practice("trail_a", later("Trail A"), 150, "speed", 90)
+TRAIL_B_PRACTICE, TRAIL_B = _with_practice(
+    "trail_b", later("Trail B"), 300, "executive", 240, _CONTRASTS
+)
