@@ -17,9 +17,8 @@ def test_the_language_is_chosen_before_unlocking_and_is_kept(newcomer):
     languages.speak("en")
     languages.speak_as_saved()
     assert language.current() == "es"
-    assert (
-        QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel).buttons()[0].text() == "Cancelar"
-    )
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    assert box.buttons()[0].text() == "Cancelar"
 
 
 def test_changing_it_in_settings_keeps_the_place(user):
