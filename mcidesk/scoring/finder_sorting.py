@@ -15,6 +15,7 @@ from mcidesk.tasks.spec import Kind
 _LEAVES = 0.6
 """Ink leaves the drawing only on this much belief."""
 _SPECK_STAYS = 0.75
+_LINES_TRIED = 11
 _MOST_DRAWINGS = 8
 _MOST_BLOTS_OF_A_RUIN = 45
 """A page with no drawing, and more separate marks than this, is text or a picture of something."""
@@ -26,9 +27,9 @@ _SMALLEST_RIVAL = 0.35
 _SMALLEST_START = 0.18
 _LARGEST_SPECK = 0.15
 _NEAR = 0.6
-_STRETCH = 0.09
-_PRINTED_BENDS = (0.0006, 0.002)
-"""Straighter than the first is print; than the second, if twice as straight as its copy."""
+_LINE_BAND = 0.02
+_PRINTED_BENDS = (0.0009, 0.002)
+"""Straighter than the first is print; than the second, if its copy bends far more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ def sort_out(look: Look, kind: Kind | None) -> Sorted:
     if crowded and (clutter.all() or Group(look, ~clutter).is_poor):
         raise Refusal(tr("no drawing was found on the page"))
     clutter &= not clutter.all()
-    abandoned = ~clutter & (look.roles[:, Role.ABANDONED] > 2 * look.roles[:, Role.DRAWING])
+    abandoned = _abandoned(look, ~clutter, kind)
     drawings, starts = _grouped(look, ~clutter & ~abandoned), _grouped(look, abandoned)
     models = _printed(drawings, starts, kind) if kind in ("cube", "rocf") else []
     drawings = [drawing for drawing in drawings if drawing not in models]
@@ -62,6 +63,15 @@ def sort_out(look: Look, kind: Kind | None) -> Sorted:
     attempts = [t for t in tries if t.strokes.any() and t.length_mm > _ONE_LINE * t.size_mm]
     others = np.any([main.strokes, *(other.strokes for other in rivals + starts + models)], axis=0)
     return Sorted(main, attempts, others & ~main.strokes)
+
+
+def _abandoned(look: Look, strokes: Mask, kind: Kind | None) -> Mask:
+    """Ink that touches stays or goes together, but a clock may overlap a first circle."""
+    given_up, drawn = look.roles[:, [Role.ABANDONED, Role.DRAWING]].T * look.weights * strokes
+    by_blot = np.bincount(look.blots, given_up) > 2 * np.bincount(look.blots, drawn)
+    if kind != "clock":
+        return strokes & by_blot[look.blots]
+    return strokes & (given_up > np.where(by_blot[look.blots], 0.1, 10) * drawn)
 
 
 def _grouped(look: Look, strokes: Mask) -> list[Group]:
@@ -142,7 +152,7 @@ def _printed(drawings: list[Group], starts: list[Group], kind: Kind) -> list[Gro
         others = [other for other in drawings + starts if other is not model]
         if _largest_mm(others) < _SMALLEST_START * model.size_mm:
             continue
-        bends = [_bend(other) / 2 for other in others if other in whole]
+        bends = [_bend(other) / 1.7 for other in others if other in whole]
         if _bend(model) < np.clip(min(bends, default=0), *_PRINTED_BENDS) or (
             kind == "cube" and is_ruled(model.ink)
         ):
@@ -151,14 +161,20 @@ def _printed(drawings: list[Group], starts: list[Group], kind: Kind) -> list[Gro
 
 
 def _bend(drawing: Group) -> float:
-    """How far the middle of a short stretch of line usually lies from its chord."""
-    beads, at = drawing.look.beads, drawing.at
-    stroke = beads.stroke[drawing.strokes[beads.stroke]]
-    span = max(1, round(_STRETCH * drawing.size_mm * len(at) / max(drawing.length_mm, 1e-6)))
-    first, middle, last = at[: -2 * span], at[span:-span], at[2 * span :]
-    aside = ((middle - first) * np.exp(-1j * np.angle(last - first))).imag
-    aside = aside[stroke[: -2 * span] == stroke[2 * span :]]
-    return float(np.median(abs(aside)) / drawing.size_mm) if len(aside) else 1.0
+    """How far the ink of its longest lines usually lies from straight, across their junctions."""
+    look, at = drawing.look, drawing.at / drawing.size_mm
+    lasts = look.weights[drawing.strokes].cumsum() - 1
+    chords = at[lasts] - at[lasts + 1 - look.weights[drawing.strokes]]
+    ways = look.beads.headings[drawing.strokes[look.beads.stroke]]
+    bends = []
+    for stroke in np.argsort(-abs(chords))[:_LINES_TRIED]:
+        back = np.exp(-1j * np.angle(chords[stroke]))
+        line = (at - at[lasts[stroke]]) * back
+        line = line[(abs(line.imag) < _LINE_BAND) & (abs((ways * back).imag) < 0.3)]
+        if len(line) > 2:
+            line = line - line.mean()
+            bends.append(np.median(abs((line * np.exp(-0.5j * np.angle(line @ line))).imag)))
+    return float(np.median(bends)) if bends else 1.0
 
 
 def _largest_mm(groups: list[Group]) -> float:
