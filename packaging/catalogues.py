@@ -14,8 +14,10 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
+from mcidesk.language import LANGUAGES
 from mcidesk.scoring.finder import MISTAKEN
 from mcidesk.tasks.catalog import SCREEN, TASKS
+from mcidesk.tasks.instructions import instructions
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "resources" / "languages"
@@ -37,6 +39,7 @@ def _composed() -> Iterator[str]:
     for task in TASKS.values():
         yield from (task.title, task.phase, *(item.label for item in task.rubric))
         yield from (derivation.label for derivation in task.derivations)
+    yield from (instructions(code).origin for code in LANGUAGES)
     yield from MISTAKEN.values()
     for count in (1, 2):
         for absent in combinations(SCREEN, count):

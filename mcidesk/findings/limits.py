@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from mcidesk.findings.values import Limit, LimitCode, TaskFindings
 from mcidesk.records.models import Attempt, Patient, Visit
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.tasks.delays import is_on_time
 
 _FEW_SCHOOL_YEARS = 6
 
@@ -52,5 +51,5 @@ def _of_attempt(attempt: Attempt, test: TaskFindings) -> Iterator[Limit]:
     yield from (Limit(code=code, task=task) for code, held in holds.items() if held)
     yield from (Limit(code=event, task=task) for event in attempt.time_events)
     planned_s = TASKS[task].delay_s if attempt.planned_delay_s is None else attempt.planned_delay_s
-    if attempt.delay_s is not None and not is_on_time(attempt.delay_s, planned_s):
+    if attempt.delay_s is not None and not TASKS[task].is_on_time(attempt.delay_s, planned_s):
         yield Limit(code="delay", task=task, numbers=(attempt.delay_s, planned_s))

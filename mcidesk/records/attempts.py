@@ -15,6 +15,7 @@ from mcidesk.records.database import Database
 from mcidesk.records.models import Attempt, Cause, TimeEvent, Uptime, Visit
 from mcidesk.records.versions import Versions
 from mcidesk.tasks.spec import Drawing
+from mcidesk.tasks.words import WordTrial
 
 
 class Attempts:
@@ -37,6 +38,7 @@ class Attempts:
         planned_delay_s: int | None = None,
         time_limit_s: int | None = None,
         time_events: tuple[TimeEvent, ...] = (),
+        words: WordTrial | None = None,
     ) -> Attempt:
         """Open an attempt on a page: its size, device and stimulus, and any ink already on it."""
         with self._db.transaction():
@@ -54,6 +56,7 @@ class Attempts:
                 planned_delay_s=planned_delay_s,
                 time_limit_s=time_limit_s,
                 time_events=time_events,
+                words=words,
             )
             begun = visit.model_copy(update={"attempts": (*visit.attempts, attempt)})
             self._versions.write(begun, None)
@@ -85,6 +88,7 @@ class Attempts:
         pauses_ms: Sequence[tuple[float, float]] | None = None,
         time_events: Sequence[TimeEvent] | None = None,
         note: str | None = None,
+        words: WordTrial | None = None,
     ) -> None:
         """Change what is given, such as the device, once the first stroke has shown it."""
         with self._db.transaction():
@@ -103,6 +107,7 @@ class Attempts:
                 pauses_ms=attempt.pauses_ms if pauses_ms is None else pauses_ms,
                 time_events=attempt.time_events if time_events is None else time_events,
                 note=attempt.note if note is None else note,
+                words=words or attempt.words,
             )
 
     def finish(
@@ -140,7 +145,12 @@ class Attempts:
         return ended
 
     def import_drawing(
-        self, visit_id: int, task: str, drawing: Drawing, picture: NDArray[np.uint8] | None = None
+        self,
+        visit_id: int,
+        task: str,
+        drawing: Drawing,
+        picture: NDArray[np.uint8] | None = None,
+        words: WordTrial | None = None,
     ) -> Attempt:
         """Add a drawing from a file, setting aside any attempt that the test has.
 
@@ -150,7 +160,7 @@ class Attempts:
         with self._db.transaction():
             if self._versions.unsigned(visit_id).attempt(task):
                 self.repeat(visit_id, task, "Replaced by an imported drawing")
-            visit, attempt = self._find(self.begin(visit_id, task, drawing).id)
+            visit, attempt = self._find(self.begin(visit_id, task, drawing, words=words).id)
             self._db.rows("UPDATE attempts SET picture_png = ? WHERE id = ?", (png, attempt.id))
             if task not in visit.battery:
                 visit = visit.model_copy(update={"battery": (*visit.battery, task)})

@@ -11,6 +11,7 @@ from mcidesk.ink.strokes import Ink
 from mcidesk.records.events import Action
 from mcidesk.scoring.results import Assessment, Band
 from mcidesk.tasks.spec import Drawing, Stimulus
+from mcidesk.tasks.words import WordTrial
 
 Confound = Literal["tremor", "poor_sight", "poor_hearing", "other_hand", "little_schooling"]
 AttemptStatus = Literal["drawing", "finished", "repeated", "not_testable"]
@@ -76,6 +77,8 @@ class Attempt(Frozen):
     status: AttemptStatus
     ink: Ink
     stimulus: Stimulus | None = None
+    words: WordTrial | None = None
+    """For a spoken test, which has no ink."""
     started_at: datetime
     finished_at: datetime | None = None
     finished_uptime: Uptime | None = None
@@ -168,7 +171,7 @@ class Visit(Frozen):
 
     def drawings(self) -> dict[str, Drawing]:
         """The finished drawings that count, by task."""
-        return {a.task: a.drawing for a in self.attempts if a.status == "finished"}
+        return {a.task: a.drawing for a in self.attempts if a.status == "finished" and not a.words}
 
     def not_grasped(self) -> tuple[str, ...]:
         """The tests that could not be given because the person did not understand them."""

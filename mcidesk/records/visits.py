@@ -237,6 +237,8 @@ def _check_points(task: str, score: ClinicianScore) -> None:
         if not (points in item.choices if item.choices else 0 <= points < math.inf):
             allowed = ", ".join(f"{choice:g}" for choice in item.choices) or "0 or more"
             raise Refusal(f"{title}: {points:g} is not on the scale of “{item.label}” ({allowed}).")
+    if why := TASKS[task].impossible(score.points):
+        raise Refusal(why)
 
 
 def _evidence(visit: Visit) -> tuple[set[int], tuple[str, ...]]:

@@ -1,7 +1,7 @@
 """What a drawing test is made of."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
@@ -14,15 +14,30 @@ if TYPE_CHECKING:
     from mcidesk.ink.canonical import Canonical, Frame
     from mcidesk.tasks.reading import Reading
 
-Kind = Literal["clock", "cube", "trail", "long_trail", "rocf", "practice", "other"]
-"""What is drawn, which decides the models that read it. None reads `other`."""
+Kind = Literal["clock", "cube", "trail", "long_trail", "rocf", "practice", "words", "other"]
+"""What is drawn, which decides the models that read it. None reads `words` or `other`."""
 Domain = Literal["memory", "visuospatial", "executive", "speed", "general"]
+PIP = "•"
+FORM_MARK = "/"
+"""Between a layout's name and that of one of its forms."""
+_DELAY_TOLERANCE = 1 / 3
+_SHORTEST_DELAY_TOLERANCE_S = 180
 
 
 class Target(Frozen):
     label: str
     centre_mm: Point
     radius_mm: float
+
+    @property
+    def pips_mm(self) -> list[Point]:
+        """Where the dots go, as on a die, if the label is nothing but dots."""
+        count = len(self.label) if set(self.label) == {PIP} else 0
+        middle = [0j] if count in (1, 3, 5) else []
+        round_it = count - len(middle)
+        spots = middle + [0.55 * 1j ** (4 * step / round_it + 0.5) for step in range(round_it)]
+        x, y = self.centre_mm
+        return [(x + self.radius_mm * s.real, y + self.radius_mm * s.imag) for s in spots]
 
 
 class Stimulus(Frozen):
@@ -175,10 +190,14 @@ class Task:
     recall_of: str | None = None
     """For a recall: the task from whose end the delay is counted."""
     delay_s: int = 0
+    latest_s: int = 0
+    """For a recall whose delay is filled by other tests: until when it is still on time."""
     part_times: "Callable[[Drawing, Reading], tuple[Measure, ...]] | None" = None
     """Pen times tied to the parts that a reader found, from ink without the examiner's pauses."""
     score_words: Callable[[Score], list[str]] = lambda _: []
     """What is said of a score besides its total."""
+    impossible: Callable[[Mapping[str, float]], str] = lambda _: ""
+    """Why points that are each on their scale cannot go together."""
     derivations: tuple[Derivation, ...] = ()
     domain: Domain = "general"
     concern_at: float = 0
@@ -186,6 +205,10 @@ class Task:
     suggestion_caution: str = ""
     phase: str = ""
     """For a figure that is scored element by element: "Copy", or which recall."""
+    drawn: bool = True
+    """False for a spoken test, whose attempts have no ink."""
+    forms: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The titles of its other forms, by code. The standard form's code is empty."""
     has_top: bool = True
     """Whether the drawing itself shows which way up a scan of it should be."""
     has_targets: bool = False
@@ -200,6 +223,23 @@ class Task:
     def scored(self) -> bool:
         """False for a practice."""
         return bool(self.rubric)
+
+    def layouts(self) -> list[str]:
+        """The names of the stimulus now in use, in each of its forms."""
+        if self.stimulus is None:
+            return []
+        standard = self.stimulus((297, 210), False).layout
+        return [standard, *(f"{standard}{FORM_MARK}{form}" for form in self.forms)]
+
+    def form_of(self, stimulus: Stimulus | None) -> str:
+        form = stimulus.layout.rpartition(FORM_MARK)[2] if stimulus else ""
+        return form if form in self.forms else ""
+
+    def is_on_time(self, delay_s: float, planned_s: float) -> bool:
+        if self.latest_s:
+            return planned_s / 2 <= delay_s <= max(self.latest_s, 2 * planned_s)
+        tolerance_s = max(_DELAY_TOLERANCE * planned_s, _SHORTEST_DELAY_TOLERANCE_S)
+        return abs(delay_s - planned_s) <= tolerance_s
 
     def image(self, ink: Ink, frame: "Frame | None" = None) -> "Canonical":
         """What a model of this test sees, in training and in the clinic."""

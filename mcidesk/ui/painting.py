@@ -118,7 +118,12 @@ def paint_stimulus(
         paint_line(painter, line)
     for target in stimulus.targets:
         painter.drawEllipse(QPointF(*target.centre_mm), target.radius_mm, target.radius_mm)
-        paint_text(painter, target.centre_mm, target.label, 1.1 * target.radius_mm * scale)
+        if not target.pips_mm:
+            paint_text(painter, target.centre_mm, target.label, 1.1 * target.radius_mm * scale)
+    for target in stimulus.targets:
+        painter.setPen(pen(colour, 0.34 * target.radius_mm))
+        for pip in target.pips_mm:
+            painter.drawPoint(QPointF(*pip))
     for target, word in zip(stimulus.targets[:1] + stimulus.targets[-1:], ends, strict=False):
         x, y = target.centre_mm
         size_px = 0.7 * target.radius_mm * scale

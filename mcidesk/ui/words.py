@@ -8,6 +8,7 @@ from mcidesk.records.models import Patient, Visit, VisitSummary
 from mcidesk.scoring.results import Band
 from mcidesk.scoring.wording import BAND_TITLES
 from mcidesk.tasks.catalog import BATTERIES, TASKS
+from mcidesk.tasks.words import RECALL
 from mcidesk.ui.table import Tag
 from mcidesk.ui.widgets import Tone
 
@@ -40,8 +41,12 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def battery(tasks: Sequence[str]) -> str:
-    named = (title for title, each in BATTERIES.items() if set(each) == set(tasks))
-    return tr(next(named, "")) or ", ".join(tr(TASKS[task].title) for task in tasks)
+    for title, each in BATTERIES.items():
+        if set(each) == set(tasks):
+            return tr(title)
+        if set(each) == {*tasks, RECALL.id}:
+            return tr("{battery}, without words", battery=tr(title))
+    return ", ".join(tr(TASKS[task].title) for task in tasks)
 
 
 def state(visit: Visit | VisitSummary) -> Tag:

@@ -17,9 +17,12 @@ from mcidesk.records.database import local_time
 from mcidesk.records.models import Clinic, ClinicianScore, Patient
 from mcidesk.records.refusals import Signed
 from mcidesk.records.store import Store
+from mcidesk.records.transitions import NO_PAGE
 from mcidesk.scoring.results import Assessment
-from mcidesk.tasks.catalog import BATTERIES, TASKS
+from mcidesk.tasks.catalog import BATTERIES, SCREEN, TASKS
 from mcidesk.tasks.spec import Drawing, Stimulus
+from mcidesk.tasks.words import RECALL
+from mcidesk.workflow import word_recall
 from mcidesk.workflow.door import Door
 from mcidesk.workflow.visits import VisitRules
 
@@ -48,7 +51,8 @@ class DemoVisit(Frozen):
     @property
     def drawn(self) -> tuple[str, ...]:
         """A visit that is waiting lacks its last test, the delayed recall."""
-        return BATTERIES[self.battery][: -1 if self.stage == "waiting" else None]
+        given = BATTERIES[self.battery][: -1 if self.stage == "waiting" else None]
+        return tuple(task for task in given if TASKS[task].drawn)
 
 
 class DemoPatient(Frozen):
@@ -123,6 +127,7 @@ def _add_visit(
     with _at(moment):
         visit_id = store.visits.start(patient_id, BATTERIES[plan.battery], examiner=CLINICIAN).id
         store.visits.edit(visit_id, moca_total=plan.moca_total, note=plan.note)
+    begun = moment
     ended: dict[str, datetime] = {}
     for task in (TASKS[task_id] for task_id in plan.drawn):
         page = DemoPage.model_validate_json(ink.read(f"{plan.seed}/{task.id}.page.json"))
@@ -141,6 +146,21 @@ def _add_visit(
             if plan.stage == "signed":
                 score = ClinicianScore(points=page.points, author=CLINICIAN, blind=True, at=moment)
                 store.visits.score(visit_id, task.id, score)
+            if task.id == SCREEN[-1]:
+                _add_words(store, visit_id, plan, (moment - begun).total_seconds())
+
+
+def _add_words(store: Store, visit_id: int, plan: DemoVisit, delay_s: float) -> None:
+    visit = store.visits.get(visit_id, strokes=False)
+    trial = word_recall.freshest(
+        visit.patient.language, list(word_recall.earlier_attempts(store, visit))
+    )
+    free = round(5 * (1 - plan.impairment))
+    answers = (["said"] * free + ["cued"] + ["missed"] * 4)[:5]
+    recall = trial.model_copy(update={"answers": tuple(answers)})
+    attempt = store.attempts.begin(visit_id, RECALL.id, NO_PAGE, delay_s=delay_s, words=recall)
+    store.attempts.finish(attempt.id)
+    word_recall.keep_score(store, visit_id, {"free": free, "cued": min(1, 5 - free), "learnt": 5})
 
 
 @contextmanager

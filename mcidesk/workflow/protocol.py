@@ -5,6 +5,7 @@ from pydantic import Field, NonNegativeInt
 from mcidesk.records.models import Setting, Visit
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.practice import PRACTICE
+from mcidesk.tasks.words import LEARNING, RECALL
 from mcidesk.workflow.clocks import Elapsed, Moment, elapsed
 
 
@@ -12,6 +13,12 @@ class Protocol(Setting):
     key = "protocol"
     pen_practice: bool = True
     trail_practice: bool = True
+    point_before_go: bool = True
+    """Show a timed page with the clock stopped, until its start and end have been pointed out."""
+    rotate_trails: bool = False
+    """Give Trails A and B in another form at each of a patient's visits."""
+    write_in_full: bool = False
+    """Show what the patient is otherwise to hold in mind, which is the clock's time."""
     conceal_recalls: bool = True
     """Keep the names of recalls off a screen that the patient shares, until they are due."""
     delays_s: dict[str, NonNegativeInt] = Field(default_factory=dict)
@@ -26,10 +33,12 @@ class Protocol(Setting):
 
 
 def steps(visit: Visit, protocol: Protocol) -> list[str]:
-    """The battery, with each practice that was begun or could still be of use."""
+    """The battery, with the words to learn and each practice, if begun or still of use."""
     begun = {attempt.task for attempt in visit.attempts if not attempt.imported}
     pen_is_new = protocol.pen_practice and not begun
     order = [PRACTICE.id] if pen_is_new or PRACTICE.id in begun else []
+    if LEARNING.id in begun or (RECALL.id in visit.battery and not visit.attempt(RECALL.id)):
+        order.append(LEARNING.id)
     for task in visit.battery:
         untried = task not in begun and visit.attempt(task) is None
         practice = TASKS[task].practice

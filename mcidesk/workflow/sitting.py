@@ -8,13 +8,15 @@ from typing import Any
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Ink, Point, Source, Stroke
+from mcidesk.language import tr
 from mcidesk.records import transitions
 from mcidesk.records.models import Attempt, Cause, Setting, TimeEvent
 from mcidesk.records.store import Store
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.tasks.delays import is_on_time
 from mcidesk.tasks.spec import Drawing
-from mcidesk.workflow import clocks, protocol
+from mcidesk.tasks.trail.forms import ALTERNATES, in_form
+from mcidesk.tasks.words import LEARNING, RECALL, Answer, WordTrial, points
+from mcidesk.workflow import clocks, protocol, word_recall
 from mcidesk.workflow.clocks import Elapsed, Moment
 from mcidesk.workflow.outbox import Outbox
 from mcidesk.workflow.protocol import Protocol
@@ -36,12 +38,15 @@ class Sitting:
     ) -> None:
         self.visit = store.visits.get(visit_id)
         if self.visit.signature:
-            raise Refusal("This visit is signed. Amend it to give another test.")
+            raise Refusal(tr("This visit is signed. Amend it to give another test."))
         self.protocol = store.settings.get(Protocol)
         self.outbox = Outbox(saved)
         self._store = store
         self._ids = {a.task: a.id for a in self.visit.attempts if a.status != "repeated"}
         """By task. Only saves use them, because only a save learns a new attempt's id."""
+        self._earlier = list(word_recall.earlier_attempts(store, self.visit))
+        self.held = False
+        """Whether the open page is on show with its clock yet to start."""
         self._skipped: set[str] = set()
         self._samples: Counter[tuple[Source, str]] = Counter()
         self._origin_s = 0.0
@@ -81,7 +86,7 @@ class Sitting:
     def is_late(self, task: str) -> bool:
         """Whether a recall that was begun now would be listed as late."""
         since_s, planned_s = self.since_copy(task).s or 0, self.protocol.delay_s(task)
-        return since_s > planned_s and not is_on_time(since_s, planned_s)
+        return since_s > planned_s and not TASKS[task].is_on_time(since_s, planned_s)
 
     def clock_ms(self) -> float:
         """The strokes' clock: since the open attempt's page was first shown, pauses included."""
@@ -89,6 +94,8 @@ class Sitting:
 
     def drawing_s(self) -> float:
         """How long the patient has had the open page, pauses left out."""
+        if self.held:
+            return 0.0
         pauses_ms = self._attempt().pauses_ms
         until_ms = self.clock_ms() if self._paused_at_ms is None else self._paused_at_ms
         return (until_ms - sum(end - start for start, end in pauses_ms)) / 1000
@@ -100,7 +107,7 @@ class Sitting:
     def tick(self, pen: Recorder) -> None:
         """Call every `TICK_MS`. It saves the line in progress, and watches the clocks."""
         self._watch_clocks()
-        if not self.running:
+        if self.held or not self.running:
             return
         now_ms = self.clock_ms()
         self._ticked = now_ms, self._now()
@@ -110,15 +117,35 @@ class Sitting:
             self._save_part(*part)
             self._line_saved_at_ms = now_ms
 
-    def begin(self, task_id: str, page_mm: Point, *, calibrated: bool = False) -> None:
+    def usual_form(self, task: str) -> str:
+        """The one that this patient had last, so that visits compare; or by setting, the next."""
+        spec, attempts = TASKS[task], (*self._earlier, *self.visit.attempts)
+        had = [spec.form_of(a.stimulus) for a in attempts if a.task == task and a.stimulus]
+        if had and spec.time_limit_s and self.protocol.rotate_trails:
+            turns = ["", *ALTERNATES, ""]
+            return turns[turns.index(had[-1]) + 1]
+        return had[-1] if had else ""
+
+    def begin(
+        self,
+        task_id: str,
+        page_mm: Point,
+        *,
+        calibrated: bool = False,
+        form: str = "",
+        hold: bool = False,
+    ) -> None:
+        """With `hold`, a page that the protocol times from go waits for `go`."""
         if self.open:
-            raise Refusal("Finish or repeat the attempt in hand first.")
+            raise Refusal(tr("Finish or repeat the attempt in hand first."))
         transitions.require_untried(self.visit, task_id)
         task = TASKS[task_id]
         if task.recall_of in self.visit.remaining():
-            raise Refusal("The copy has to come before its recall.")
+            raise Refusal(tr("The copy has to come before its recall."))
         left_handed = self.visit.patient.hand == "left"
         stimulus = task.stimulus(page_mm, left_handed) if task.stimulus else None
+        if stimulus and form:
+            stimulus = in_form(stimulus, form, page_mm)
         page = Drawing(Ink((), page_mm, calibrated=calibrated), stimulus)
         delay = self.since_copy(task_id)
         details: dict[str, Any] = {
@@ -127,9 +154,11 @@ class Sitting:
             "time_events": delay.events,
             "planned_delay_s": self.protocol.delay_s(task_id) if task.recall_of else None,
             "time_limit_s": self.protocol.time_limit_s(task_id),
+            "words": None if task.drawn else self._words_for(task_id),
         }
         self._add(task=task_id, status="drawing", ink=page.ink, stimulus=stimulus, **details)
         self._samples.clear()
+        self.held = hold and self._is_held(task_id)
         self._origin_s, self._paused_at_ms = clocks.uptime_s(), None
         self._ticked, self._line_saved, self._line_saved_at_ms = None, 0, 0.0
 
@@ -144,6 +173,18 @@ class Sitting:
         attempt = self.open
         if attempt and self.running and not (attempt.ink.strokes or attempt.pauses_ms):
             self._origin_s, self._ticked = clocks.uptime_s(), None
+
+    def go(self) -> None:
+        """Start the clock of a page that was held."""
+        if self.held:
+            self.held, self._paused_at_ms = False, None
+            self._origin_s, self._ticked = clocks.uptime_s(), None
+
+    def answer(self, place: int, answer: Answer) -> None:
+        attempt = self._attempt()
+        assert attempt.words
+        trial = self._change(attempt, words=attempt.words.answered(place, answer)).words
+        self._save(attempt.task, self._store.attempts.update, words=trial)
 
     def add_stroke(self, stroke: Stroke, device: Device) -> None:
         """The whole of it, however much was saved while it was drawn."""
@@ -161,11 +202,15 @@ class Sitting:
 
     def pause(self) -> None:
         self._watch_clocks()
-        if self.running:
+        if self.held:
+            self._paused_at_ms = 0.0
+        elif self.running:
             self._pause_at(self.clock_ms())
 
     def resume(self) -> None:
-        if (since_ms := self._paused_at_ms) is not None:
+        if self.held:
+            self._paused_at_ms = None
+        elif (since_ms := self._paused_at_ms) is not None:
             earlier = [
                 pause for pause in self._attempt().pauses_ms if pause != (since_ms, since_ms)
             ]
@@ -173,12 +218,23 @@ class Sitting:
             self._paused_at_ms = None
 
     def finish(self) -> Attempt:
+        if (trial := self._attempt().words) and not trial.complete:
+            raise Refusal(tr("Tick an answer for each word."))
         self._watch_clocks()
+        self.go()
         self.resume()
         now, attempt = self._now(), self._attempt()
         ended = transitions.finished(attempt, now.wall, now.uptime, self.clock_ms())
         times = {name: getattr(ended, name) for name in _FINISHING_TIMES}
-        self._save(attempt.task, self._store.attempts.finish, **times)
+        counts = points(self._learnt(), trial) if trial and attempt.task == RECALL.id else {}
+
+        def save() -> None:
+            with self._store.together():
+                self._store.attempts.finish(self._ids[attempt.task], **times)
+                if counts:
+                    word_recall.keep_score(self._store, self.visit.id, counts)
+
+        self.outbox.put(save)
         return self._replace(attempt, ended)
 
     def skip(self, practice: str) -> None:
@@ -189,12 +245,15 @@ class Sitting:
 
     def repeat(self, task: str, reason: str) -> None:
         """Set a test's attempt aside, so that the test is due again."""
-        attempt = transitions.attempt_to_repeat(self.visit, task)
+        attempt, self.held = transitions.attempt_to_repeat(self.visit, task), False
         self._replace(attempt, transitions.repeated(attempt, self._store.now(), reason))
         self.outbox.put(partial(self._store.attempts.repeat, self.visit.id, task, reason))
 
     def not_testable(self, task: str, cause: Cause, reason: str = "") -> None:
-        now = self._store.now()
+        """Words that could not be learnt cannot be recalled."""
+        if task == LEARNING.id and not self.visit.attempt(RECALL.id):
+            self.not_testable(RECALL.id, cause, reason)
+        now, self.held = self._store.now(), False
         attempt = self.visit.attempt(task) or self._add(
             task=task, status="drawing", ink=transitions.NO_PAGE.ink, started_at=now
         )
@@ -221,6 +280,21 @@ class Sitting:
     def keep_setting(self, value: Setting) -> None:
         """One that is changed in mid-sitting, when the disk must not hold up the pen."""
         self.outbox.put(partial(self._store.settings.put, value))
+
+    def _words_for(self, task: str) -> WordTrial:
+        if task == RECALL.id:
+            return self._learnt().afresh()
+        heard = [*self._earlier, *self.visit.attempts]
+        return word_recall.freshest(self.visit.patient.language, heard)
+
+    def _learnt(self) -> WordTrial:
+        learning = self.visit.attempt(LEARNING.id)
+        if not (learning and learning.words and learning.status == "finished"):
+            raise Refusal(tr("The words have to be learnt before they are recalled."))
+        return learning.words
+
+    def _is_held(self, task: str) -> bool:
+        return bool(self.protocol.point_before_go and TASKS[task].time_limit_s)
 
     def _now(self) -> Moment:
         return clocks.moment(self._store.now())
@@ -263,7 +337,12 @@ class Sitting:
         known_ms = [end for _, end in attempt.pauses_ms]
         known_ms += [float(s.t_ms[-1]) for s in attempt.ink.strokes if s.t_ms is not None]
         self._paused_at_ms = max(known_ms, default=0.0)
-        if not any(start == end for start, end in attempt.pauses_ms[-1:]):
+        self.held = self._is_held(attempt.task) and not known_ms
+        if (
+            not self.held
+            and not attempt.words
+            and not any(start == end for start, end in attempt.pauses_ms[-1:])
+        ):
             self._record("interrupted")  # not paused but cut off, at a moment that is unknown
         by_wall_s = self._store.now().timestamp() - attempt.started_at.timestamp()
         self._origin_s = clocks.uptime_s() - max(by_wall_s, self._paused_at_ms / 1000)
@@ -271,7 +350,7 @@ class Sitting:
 
     def _attempt(self) -> Attempt:
         if self.open is None:
-            raise Refusal("No test is under way.")
+            raise Refusal(tr("No test is under way."))
         return self.open
 
     def _set_pauses(self, *pauses_ms: tuple[float, float]) -> None:

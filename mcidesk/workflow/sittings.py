@@ -1,9 +1,12 @@
 """Starting visits and giving their tests."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
 from mcidesk.records.models import Cause, Visit
+from mcidesk.records.transitions import NO_PAGE
+from mcidesk.tasks.words import RECALL, WordTrial
+from mcidesk.workflow import word_recall
 from mcidesk.workflow.area import Area
 from mcidesk.workflow.sitting import Sitting
 from mcidesk.workflow.waiting import Waiting, waiting, waiting_visits
@@ -30,6 +33,13 @@ class Sittings(Area):
     def not_testable(self, visit_id: int, task: str, cause: Cause, reason: str = "") -> None:
         """Outside a sitting, as for a test that was tried on paper."""
         self._store.attempts.not_testable(visit_id, task, reason, cause=cause)
+
+    def words_from_paper(
+        self, visit_id: int, points: Mapping[str, float], trial: WordTrial
+    ) -> None:
+        with self._store.together():
+            self._store.attempts.import_drawing(visit_id, RECALL.id, NO_PAGE, words=trial)
+            word_recall.keep_score(self._store, visit_id, points)
 
     def wait_of(self, visit: Visit) -> Waiting | None:
         return waiting(self._store, visit)

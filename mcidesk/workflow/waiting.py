@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from mcidesk.language import tr
 from mcidesk.records.models import Visit
 from mcidesk.records.store import Store
 from mcidesk.tasks.catalog import TASKS
@@ -32,9 +33,9 @@ class Waiting:
         if self.due_in_s is None:
             return ""
         if self.due_in_s > 0:
-            return f"in {math.ceil(self.due_in_s / 60)} min"
+            return tr("in {n} min", n=math.ceil(self.due_in_s / 60))
         late_min = int(-self.due_in_s // 60)
-        return f"{late_min} min late" if late_min else "due now"
+        return tr("{n} min late", n=late_min) if late_min else tr("due now")
 
 
 def waiting_visits(store: Store) -> list[Waiting]:

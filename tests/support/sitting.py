@@ -19,3 +19,19 @@ def give(user, task, ink, *, fit=True):
     user.wait(lambda: not capture.sitting.outbox.unsaved)
     user.qtbot.keyClick(patient, Qt.Key.Key_Escape)
     user.wait()
+
+
+def say_words(user, task, *answers):
+    """The spoken test that is due, or nearly, with the examiner's tick for each word."""
+    capture = user.window.capture
+    capture.examiner.go.click()
+    user.wait()
+    if user.front is not user.window:
+        user.front.action.click()
+        user.wait()
+    assert capture.sitting.open.task == task
+    for choice, answer in zip(capture.examiner.ticks.choices, answers or ["said"] * 5, strict=True):
+        choice.buttons[answer].click()
+    sitting = capture.sitting
+    capture.examiner.finish.click()
+    user.wait(lambda: not sitting.outbox.unsaved)

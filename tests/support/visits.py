@@ -7,6 +7,7 @@ import numpy as np
 
 from mcidesk.ink.strokes import Ink, Stroke
 from mcidesk.records.models import Account, Attempt, ClinicianScore, Patient, Signature, Visit
+from mcidesk.records.transitions import NO_PAGE
 from mcidesk.scoring.results import (
     Assessment,
     Figure,
@@ -16,12 +17,13 @@ from mcidesk.scoring.results import (
     RocfScore,
     Screening,
 )
-from mcidesk.tasks.catalog import BATTERIES, TASKS
+from mcidesk.tasks.catalog import BATTERIES, SCREEN, TASKS
 from mcidesk.tasks.faults import checklist
 from mcidesk.tasks.reading import Fault, Reading
 from mcidesk.tasks.rocf import ELEMENTS, FIGURE
 from mcidesk.tasks.spec import Drawing, Mark, Measure
 from mcidesk.workflow.visits import VisitRules
+from mcidesk.workflow.word_recall import lists
 from trainer.synthetic.clock import draw_clock
 from trainer.synthetic.cube import draw_cube
 from trainer.synthetic.hand import Hand, Pen
@@ -29,7 +31,6 @@ from trainer.synthetic.trail import draw_trail
 
 PAGE_MM = (240.0, 150.0)
 MORNING = datetime(2026, 3, 9, 9, 30, tzinfo=UTC)
-SCREEN = BATTERIES["Brief screen"]
 FULL = BATTERIES["Full battery"]
 EXAMINER = "Dr Test"
 CARD = ModelCard(
@@ -61,6 +62,8 @@ def make_drawing(task, seed=0, impairment=0.0):
     spec = TASKS[task]
     stimulus = spec.stimulus(PAGE_MM, False) if spec.stimulus else None
     hand = Hand.sample(rng, impairment)
+    if not spec.drawn:
+        return NO_PAGE
     if spec.kind == "clock":
         ink = draw_clock(rng, round(5 - 4 * impairment), hand, PAGE_MM)
     elif spec.kind == "cube":
@@ -82,6 +85,7 @@ def make_score(task, **changes):
         item.key: max(item.choices) if item.choices else 1 if item.key == "errors" else 42
         for item in TASKS[task].rubric
     }
+    points |= {"cued": 0} if "cued" in points else {}
     return ClinicianScore(**{"points": points, "author": EXAMINER, "at": MORNING} | changes)
 
 
@@ -188,6 +192,7 @@ def make_attempt(task, id=1, started_at=MORNING, seed=0, impairment=0.0, **chang
         "started_at": started_at,
         "finished_at": started_at + timedelta(minutes=2),
         "delay_s": _delay_s(task),
+        "words": _words(task),
     }
     return Attempt(**fields | changes)
 
@@ -207,7 +212,9 @@ def make_visit(battery=SCREEN, *, probability=0.2, impairment=0.0, seed=0, **cha
         "battery": battery,
         "attempts": attempts,
         "scores": {task: make_score(task) for task in battery},
-        "assessment": make_assessment({a.task: a.drawing for a in attempts}, probability),
+        "assessment": make_assessment(
+            {a.task: a.drawing for a in attempts if not a.words}, probability
+        ),
         "signature": Signature(by=EXAMINER, at=started_at + timedelta(hours=1)),
     }
     return Visit(**fields | changes)
@@ -238,7 +245,9 @@ def add_visit(
         visit = store.visits.start(patient_id, battery, examiner=EXAMINER, started_at=started_at)
         for i, task in enumerate(battery if drawn is None else drawn):
             drawing = make_drawing(task, seed + i, impairment)
-            attempt = store.attempts.begin(visit.id, task, drawing, delay_s=_delay_s(task))
+            attempt = store.attempts.begin(
+                visit.id, task, drawing, delay_s=_delay_s(task), words=_words(task)
+            )
             store.attempts.finish(attempt.id)
             if scored:
                 store.visits.score(visit.id, task, make_score(task))
@@ -247,6 +256,14 @@ def add_visit(
         if probability is not None and visit.drawings():
             store.visits.save_assessment(visit, make_assessment(visit.drawings(), probability))
         return sign(store, visit.id) if signed else store.visits.get(visit.id)
+
+
+def _words(task):
+    return (
+        None
+        if TASKS[task].drawn
+        else lists("en")["A"].model_copy(update={"answers": ("said",) * 5})
+    )
 
 
 def _delay_s(task):

@@ -33,7 +33,11 @@ def site_file(home, folder, name, content, encoding="utf-8"):
 def test_batteries_hold_scored_tests_with_each_copy_before_its_recalls():
     for battery in BATTERIES.values():
         for place, task in enumerate(battery):
-            assert TASKS[task].rubric and TASKS[task].recall_of in (None, *battery[:place])
+            assert TASKS[task].rubric and TASKS[task].recall_of in (
+                None,
+                "word_learning",
+                *battery[:place],
+            )
 
 
 def test_the_figure_has_18_elements_worth_36_and_a_circle_with_three_dots():
@@ -139,7 +143,17 @@ def test_the_shipped_languages_are_complete_and_say_who_wrote_them():
     assert languages() == {"en": "English", "es": "Español", "th": "ไทย"}
     for language in languages():
         assert "Model-written" in instructions(language).origin
-        assert set(instructions(language).tasks) == set(TASKS)
+        assert set(instructions(language).tasks) == {*TASKS, "trail_dots"}
+
+
+@pytest.mark.parametrize("language", ["en", "es", "th"])
+def test_no_word_is_in_two_lists_or_given_away_by_a_cue(language):
+    lists = instructions(language).word_lists
+    words = [each.word for form in lists.values() for each in form]
+    assert list(lists) == list("ABCD") and len(set(words)) == 20
+    for form in lists.values():
+        assert len({each.cue for each in form}) == 5
+        assert not any(one.word in other.cue for one in form for other in form)
 
 
 def test_a_site_can_add_a_language_and_hears_what_is_wrong_with_it(home):

@@ -56,7 +56,7 @@ def house(monkeypatch):
 def test_a_new_test_is_given_scored_signed_and_exported(user, tmp_path):
     patient = user.store.patients.add(make_patient())
     user.go("patient", patient.id)
-    user.press("New visit", "Clock", "Cube", "Short trail", "House copy", "Start")
+    user.press("New visit", "Clock", "Cube", "Short trail", "Word recall", "House copy", "Start")
     user.window.capture.examiner.skip.click()
     give(user, "house", make_drawing("cube").ink)
     for key in ("1", "0", Qt.Key.Key_Return):

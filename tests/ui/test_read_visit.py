@@ -27,7 +27,7 @@ def user(open_window):
 
 def begin(user, *unticked):
     user.go("patient", user.store.patients.add(make_patient()).id)
-    user.press("New visit", *unticked, "Start")
+    user.press("New visit", "Word recall", *unticked, "Start")
     user.window.capture.examiner.skip.click()
 
 

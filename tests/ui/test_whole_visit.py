@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from mcidesk.scoring import wording
 from mcidesk.scoring.scorer import Scorer
-from tests.support.sitting import give
+from tests.support.sitting import give, say_words
 from tests.support.stores import files_in
 from tests.support.user import NAME, pdf_text
 from tests.support.visits import SCREEN, make_drawing
@@ -29,8 +29,10 @@ def test_a_visit_goes_from_pen_to_pdf_and_leaves_no_name_on_disk(
     user.fill({"birth date: day": "9", "birth date: month": "March", "birth date: year": "1946"})
     user.press("Add patient", "New visit", "Start")
     user.window.capture.examiner.skip.click()
+    say_words(user, "word_learning")
     for task in SCREEN:
         give(user, task, make_drawing(task).ink, fit=task != "trail")
+    say_words(user, "word_recall")
 
     assert user.window.capture is None and "Chance of scoring" not in user.sees()
     for points in ("1115", "1", "1"):

@@ -20,7 +20,7 @@ def test_the_demo_has_pen_ink_and_no_results_of_its_own_and_writes_nothing(store
     visits = [store.visits.get(visit_id) for visit_id in store.visits.ids()]
     assert all(p.record_number.startswith("DEMO-") for p in store.patients.all())
     assert not any(visit.assessment or visit.signature for visit in visits)
-    for attempt in (attempt for visit in visits for attempt in visit.attempts):
+    for attempt in (attempt for visit in visits for attempt in visit.attempts if not attempt.words):
         assert attempt.finished_at < store.now()
         assert (np.diff(np.concatenate([s.t_ms for s in attempt.ink.strokes])) > 0).all()
         assert np.ptp(np.concatenate([s.pressure for s in attempt.ink.strokes])) > 0.1

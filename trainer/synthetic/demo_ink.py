@@ -41,7 +41,8 @@ def _page(patient: Patient, visit: DemoVisit, task: Task) -> tuple[Ink, DemoPage
     hand = Hand.sample(np.random.default_rng(visit.seed // 10), visit.impairment)
     if "tremor" in patient.confounds:
         hand = replace(hand, tremor_mm=0.22)
-    rng = np.random.default_rng([visit.seed, list(TASKS).index(task.id)])
+    drawn = [each.id for each in TASKS.values() if each.drawn]
+    rng = np.random.default_rng([visit.seed, drawn.index(task.id)])
     left_handed = patient.hand == "left"
     stimulus = task.stimulus(_PAGE_MM, left_handed) if task.stimulus else None
     across = 0.5 if stimulus is None or stimulus.targets else 0.25 if left_handed else 0.75

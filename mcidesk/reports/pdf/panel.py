@@ -93,7 +93,10 @@ class Panel:
             canvas.setStrokeColor(HexColor(_STIMULUS))
             canvas.setLineWidth(0.4)
             canvas.circle(x, y, radius)
-            if radius > 3:
+            canvas.setFillColor(HexColor(_STIMULUS))
+            for pip in target.pips_mm:
+                canvas.circle(*place(pip), 0.17 * radius, stroke=0, fill=1)
+            if radius > 3 and not target.pips_mm:
                 type_ = replace(style.TINY.centred(), size=1.15 * radius)
                 draw_line(canvas, x, y - 0.4 * radius, printable(target.label), type_)
         self._draw_ink(canvas, matrix, shift, float(np.clip(min(room) / 190, 0.45, 0.8)))

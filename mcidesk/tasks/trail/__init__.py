@@ -18,6 +18,7 @@ from mcidesk.tasks.spec import (
     Score,
     Task,
 )
+from mcidesk.tasks.trail.forms import ALTERNATES, WITHOUT_LETTERS
 
 _POINT = RubricItem(
     key="trail",
@@ -124,6 +125,7 @@ def _with_practice(
         domain=domain,
         concern_at=concern_at,
         has_targets=True,
+        forms=ALTERNATES,
     )
     return practice, test
 
@@ -137,6 +139,7 @@ TRAIL = Task(
     domain="executive",
     concern_at=1,
     has_targets=True,
+    forms=ALTERNATES | WITHOUT_LETTERS,
     file_names=("trail",),
     part_times=_times,
 )

@@ -31,6 +31,8 @@ class Canvas(PageView):
 
     stroke_finished = Signal(object, object)
     """The Stroke and the Device that drew it."""
+    touched = Signal()
+    """Just before a touch of the pen is timed."""
     point_added = Signal(float, float, bool)
     line_removed = Signal()
     pressed = Signal(float)
@@ -88,6 +90,8 @@ class Canvas(PageView):
         if not self.isVisible():
             return  # Qt goes on sending a held pen's events to a page that has been taken away
         device, touching = pen_events.pen_of(event), pen_events.is_touching(event)
+        if touching and not self.recorder.drawing:
+            self.touched.emit()
         sample = self._sample(event, event.pressure(), event.xTilt(), event.yTilt())
         kind, tip = event.type(), event.button() == Qt.MouseButton.LeftButton
         if kind == QEvent.Type.TabletPress and touching and (tip or not self.recorder.drawing):
@@ -101,6 +105,7 @@ class Canvas(PageView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and not pen_events.is_from_touch(event):
+            self.touched.emit()
             self.recorder.press(pen_events.MOUSE, self._sample(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

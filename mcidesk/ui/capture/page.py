@@ -8,15 +8,17 @@ from PySide6.QtWidgets import QApplication, QListWidgetItem, QWidget
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Stroke
+from mcidesk.language import tr
 from mcidesk.records.models import Cause
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.instructions import instructions
+from mcidesk.tasks.words import Answer
 from mcidesk.ui import background, dialogs, painting
 from mcidesk.ui.capture import patient_view, screens, untestable
-from mcidesk.ui.capture.examiner_view import ExaminerView, clock_text
+from mcidesk.ui.capture.examiner_view import ExaminerView, Script, clock_text
 from mcidesk.ui.capture.patient_view import PatientView
 from mcidesk.ui.capture.screens import Screens
-from mcidesk.ui.widgets import column
+from mcidesk.ui.widgets import Banner, column
 from mcidesk.workflow.door import Door
 from mcidesk.workflow.recorder import Device
 from mcidesk.workflow.sitting import TICK_MS
@@ -101,7 +103,11 @@ class CapturePage(QWidget):
             (view.steps.currentItemChanged, self._step_chosen),
             (view.screen_choice.activated, self._screen_chosen),
             (view.note.textChanged, self._note_typed),
+            (view.form.activated, self._form_chosen),
+            (view.ticks.ticked, self._word_ticked),
+            (self.patient.started, self._start_clock),
             (self.patient.finished, self._finish),
+            (canvas.touched, self._start_clock),
             (self.patient.examiner_called, self._take_back),
             (canvas.stroke_finished, self._add_stroke),
             (canvas.appeared, self._page_appeared),
@@ -145,9 +151,17 @@ class CapturePage(QWidget):
     def _choose(self, task: str) -> None:
         self._save_note()
         self._task, self._staying = task, False
+        self.examiner.offer_forms(task)
         self.examiner.note.setPlainText(self._notes.get(task, ""))
         if attempt := self.sitting.open:
             self.examiner.live.show_page(attempt.drawing)
+        self._refresh()
+
+    def _form_chosen(self) -> None:
+        self._refresh()
+
+    def _word_ticked(self, place: int, answer: Answer) -> None:
+        self.sitting.answer(place, answer)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -168,13 +182,32 @@ class CapturePage(QWidget):
             self.examiner.show_time(self._task)
 
     def _go(self) -> None:
+        wait_s = self.sitting.wait_s(self._task)
         if self.sitting.open is None and self.sitting.visit.attempt(self._task):
             self._advance()
-        elif (wait_s := self.sitting.wait_s(self._task)) > 0:
-            text = f"It is due in {clock_text(wait_s)}. The real delay will be recorded."
-            dialogs.confirm(self, "Start this test early?", text, "Start now", self._start)
+        elif self.sitting.held and self.sitting.running:
+            self._start_clock()
+        elif wait_s > 0 or self.examiner.concealed(self._task, self._shared()):
+            due = tr("It is due in {}. The real delay will be recorded.", clock_text(wait_s))
+            script = Script(self._instructions.origin)
+            script.show_text(*self.examiner.script_of(self._task))
+            dialogs.Dialog(
+                self,
+                tr("Start this test early?"),
+                Banner(due if wait_s else ""),
+                script,
+                action=tr("Start now"),
+                then=self._start,
+            ).open()
         else:
             self._start()
+
+    def _start_clock(self) -> None:
+        if self.sitting.held:
+            self.sitting.go()
+            self.patient.show_held(False)
+            self._refresh()
+            self.examiner.note.setFocus()
 
     def _start(self) -> None:
         sitting, screen = self.sitting, self._screen()
@@ -182,21 +215,28 @@ class CapturePage(QWidget):
         try:
             if sitting.open is None:
                 page_mm = patient_view.page_mm(screen, px_per_mm)
-                sitting.begin(self._task, page_mm, calibrated=self._screens.calibrated(screen))
+                calibrated, form = self._screens.calibrated(screen), self.examiner.chosen_form
+                sitting.begin(self._task, page_mm, calibrated=calibrated, form=form, hold=True)
         except Refusal as refusal:
             self.examiner.advice.say(str(refusal), "danger")
             return
         attempt = sitting.open
         assert attempt is not None
         self._save_note()
-        self.patient.canvas.use_clock(sitting.clock_ms)
-        self.patient.take_screen(screen, shared=self._shared())
-        instruction = self._instructions.tasks[attempt.task].patient
-        self.patient.show_page(instruction, attempt.drawing, px_per_mm)
-        self.examiner.live.show_page(attempt.drawing)
+        text = self._instructions.of(attempt.task, self.examiner.chosen_form)
+        if attempt.words:
+            self._rest(text.patient)
+        else:
+            deaf = "poor_hearing" in sitting.visit.patient.confounds
+            in_full = text.in_full if deaf or sitting.protocol.write_in_full else ""
+            self.patient.canvas.use_clock(sitting.clock_ms)
+            self.patient.take_screen(screen, shared=self._shared())
+            self.patient.show_page(in_full or text.patient, attempt.drawing, px_per_mm)
+            self.patient.show_held(sitting.held)
+            self.examiner.live.show_page(attempt.drawing)
         sitting.resume()
         self._refresh()
-        self.examiner.note.setFocus()
+        (self.examiner.go if sitting.held else self.examiner.note).setFocus()
 
     def _add_stroke(self, stroke: Stroke, device: Device) -> None:
         if attempt := self.sitting.open:
@@ -242,13 +282,15 @@ class CapturePage(QWidget):
         self.patient.canvas.lift()
         attempt = self.sitting.finish()
         # On a shared screen this stays up until the examiner takes the screen back.
-        self.patient.show_message(self._instructions.phrases.thanks)
-        if TASKS[attempt.task].scored:
+        phrases = self._instructions.phrases
+        self.patient.show_message(phrases.wait if attempt.words else phrases.thanks)
+        is_drawing = TASKS[attempt.task].scored and not attempt.words
+        if is_drawing:
             self.drawn.emit(attempt.task, attempt.drawing)
         # Moving on would cut off, or misfile, a note that the examiner is in the middle of.
         writing = self._note_saver.isActive() and self.examiner.note.hasFocus()
         # A blank page counts against the patient, so the examiner must see that it was one.
-        self._staying = writing or bool(TASKS[attempt.task].scored and not attempt.ink.strokes)
+        self._staying = writing or (is_drawing and not attempt.ink.strokes)
         if self._staying:
             self._refresh()
         else:
@@ -268,8 +310,8 @@ class CapturePage(QWidget):
 
     def _ask_to_repeat(self) -> None:
         self._pause()
-        question = "Why? The first attempt is kept, with this reason."
-        dialogs.ask_text(self, "Repeat this test", question, "Repeat", self._repeat)
+        question = tr("Why? The first attempt is kept, with this reason.")
+        dialogs.ask_text(self, tr("Repeat this test"), question, tr("Repeat"), self._repeat)
 
     def _repeat(self, reason: str) -> None:
         self._save_note()
@@ -299,7 +341,7 @@ class CapturePage(QWidget):
         """A note on a test that has not been begun has no attempt to go with."""
         for task in [task for task in self._notes if self.sitting.visit.attempt(task) is None]:
             if note := self._notes.pop(task).strip():
-                self.sitting.add_to_visit_note(f"{TASKS[task].title}: {note}")
+                self.sitting.add_to_visit_note(f"{tr(TASKS[task].title)}: {note}")
 
     def _retry(self) -> None:
         self.sitting.outbox.retry()
@@ -323,8 +365,13 @@ class CapturePage(QWidget):
         if self.shut_down():
             self.left.emit()
             return
-        text = f"{self.sitting.outbox.problem} What was drawn since then will be lost for good."
-        dialogs.confirm(self, "Leave without saving?", text, "Lose it", self._abandon, "danger")
+        text = tr(
+            "{problem} What was drawn since then will be lost for good.",
+            problem=self.sitting.outbox.problem,
+        )
+        dialogs.confirm(
+            self, tr("Leave without saving?"), text, tr("Lose it"), self._abandon, "danger"
+        )
 
     def _abandon(self) -> None:
         self.sitting.outbox.discard()

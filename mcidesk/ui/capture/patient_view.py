@@ -5,6 +5,7 @@ from PySide6.QtGui import QCloseEvent, QFontMetrics, QKeyEvent, QResizeEvent, QS
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QStackedLayout, QWidget
 
 from mcidesk.ink.strokes import Point
+from mcidesk.language import tr
 from mcidesk.tasks.instructions import Phrases
 from mcidesk.tasks.spec import Drawing
 from mcidesk.ui import theme
@@ -32,6 +33,7 @@ def _header_px(screen: QScreen) -> int:
 
 class PatientView(QWidget):
     finished = Signal()
+    started = Signal()
     examiner_called = Signal()
 
     def __init__(self, parent: QWidget, phrases: Phrases, left_handed: bool) -> None:
@@ -54,13 +56,14 @@ class PatientView(QWidget):
             self._answer(phrases.keep_drawing, "secondary"),
             self._answer(phrases.yes, "primary"),
         )
+        self.start = self._answer(phrases.start, "primary")
+        self.start.activated.connect(self.started)
         self.finish.activated.connect(self._ask)
         self.keep_drawing.activated.connect(self._keep_drawing)
         self.yes.activated.connect(self.finished)
         # "Keep drawing" takes the place of "Finished", so a trembling double tap ends nothing.
-        controls = row(
-            self.examiner, (self.heading, 1), self.yes, self.keep_drawing, self.finish, gap=20
-        )
+        self._answers = self.start, self.yes, self.keep_drawing, self.finish
+        controls = row(self.examiner, (self.heading, 1), *self._answers, gap=20)
         controls.setContentsMargins(20, 4, 20, 4)
         if left_handed:
             controls.setDirection(QBoxLayout.Direction.RightToLeft)
@@ -93,7 +96,12 @@ class PatientView(QWidget):
         self._instruction = instruction
         self.canvas.show_page(drawing, px_per_mm, (self._phrases.start, self._phrases.end))
         self._body.setCurrentWidget(self.canvas)
-        self._show_header(instruction, self.finish)
+        self.show_held(False)
+
+    def show_held(self, held: bool) -> None:
+        """An examiner who shares the screen starts the clock from here."""
+        waiting = [self.start] if self.examiner.isVisible() else []
+        self._show_header(self._instruction, *(waiting if held else [self.finish]))
 
     def show_message(self, text: str) -> None:
         """In place of the page, so that nobody studies it while the clock is stopped."""
@@ -103,9 +111,8 @@ class PatientView(QWidget):
 
     def show_trouble(self, trouble: bool) -> None:
         """Tell the examiner, in a way that does not alarm the patient, that saving has failed."""
-        self.examiner.setText(
-            "Examiner needed\npress and hold" if trouble else "Examiner\npress and hold"
-        )
+        who = tr("Examiner needed") if trouble else tr("Examiner")
+        self.examiner.setText("\n".join((who, tr("press and hold"))))
         colours = (theme.WARNING_TINT, theme.WARNING) if trouble else ("transparent", theme.MUTED)
         self.examiner.setStyleSheet("background: {}; color: {}; font-size: 12px".format(*colours))
 
@@ -115,6 +122,8 @@ class PatientView(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.examiner_called.emit()
+        elif event.key() == Qt.Key.Key_Space and self.start.isVisible():
+            self.started.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.examiner_called.emit()
@@ -141,14 +150,14 @@ class PatientView(QWidget):
 
     def _show_header(self, text: str, *answers: GuardedButton) -> None:
         self._asking = self.yes in answers
-        for answer in (self.finish, self.keep_drawing, self.yes):
+        for answer in self._answers:
             answer.setVisible(answer in answers)
         self.heading.setText(text)
         self._fit_heading()
 
     def _dress(self, header_px: int) -> None:
         self._header.setFixedHeight(header_px)
-        self.message.setFont(theme.font(round(0.42 * header_px)))
+        self.message.setStyleSheet(f"font-size: {round(0.42 * header_px)}px")
         self.message.setMargin(header_px // 2)
         self.setStyleSheet(
             f"QFrame#patient_header {{ background: {theme.CANVAS};"

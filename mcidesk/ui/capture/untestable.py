@@ -4,33 +4,37 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from mcidesk.language import later, tr
 from mcidesk.records.models import LONGEST_TEXT, Cause
 from mcidesk.ui import dialogs
 from mcidesk.ui.widgets import OneOf, field, label
 
 CAUSES: dict[Cause, str] = {
-    "not_grasped": "Could not grasp the test, though it was explained",
-    "declined": "Did not want to do it",
-    "physical": "Could not see, hear or hold the pen well enough",
-    "technical": "The pen, the screen or the computer failed",
-    "other": "Another cause, such as never having learned the letters",
+    "not_grasped": later("Could not grasp the test, though it was explained"),
+    "declined": later("Did not want to do it"),
+    "physical": later("Could not see, hear or hold the pen well enough"),
+    "technical": later("The pen, the screen or the computer failed"),
+    "other": later("Another cause, such as never having learned the letters"),
 }
-_WHAT_COUNTS = (
-    "The test gets no score. Only the first cause counts in the estimate, as a sign of "
-    "impairment; with any other, the test is left out."
+_WHAT_COUNTS = later(
+    "The test gets no score. Only the first cause counts in the estimate, as a "
+    "sign of impairment; with any other, the test is left out."
 )
 
 
 def ask_why(parent: QWidget, then: Callable[[Cause, str], object]) -> None:
     """No cause is chosen beforehand, as one of them moves the estimate."""
-    cause, reason = OneOf(CAUSES), QLineEdit(maxLength=LONGEST_TEXT)
+    cause, reason = (
+        OneOf({code: tr(text) for code, text in CAUSES.items()}),
+        QLineEdit(maxLength=LONGEST_TEXT),
+    )
     dialogs.Dialog(
         parent,
-        "Why could it not be tested?",
+        tr("Why could it not be tested?"),
         cause,
-        label(_WHAT_COUNTS, "muted"),
-        field("In your own words (optional)", reason),
-        action="Record",
+        label(tr(_WHAT_COUNTS), "muted"),
+        field(tr("In your own words (optional)"), reason),
+        action=tr("Record"),
         then=lambda: then(cause.required(), reason.text()),
         width_px=540,
     ).open()

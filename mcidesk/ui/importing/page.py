@@ -32,7 +32,7 @@ _HINTS = {
 }
 _BLANK = "Nothing is drawn here. Add it only if the patient left this test blank."
 _ERASERS_PX = {12: "Fine", 28: "Medium", 72: "Broad"}
-_SCORED = {task.id: task.title for task in TASKS.values() if task.scored}
+_SCORED = {task.id: task.title for task in TASKS.values() if task.scored and task.drawn}
 
 
 @dataclass(eq=False)

@@ -9,6 +9,7 @@ from mcidesk.errors import Refusal
 from mcidesk.records.models import Patient
 from mcidesk.reports.summary import date_text
 from mcidesk.tasks.catalog import BATTERIES, TASKS
+from mcidesk.tasks.words import RECALL
 from mcidesk.ui import dialogs
 from mcidesk.ui.date_field import DateField
 from mcidesk.ui.desk import Desk
@@ -45,7 +46,8 @@ class BatteryChooser(QWidget):
         if not chosen:
             raise Refusal("Choose at least one test.")
         for task in chosen:
-            if (copy := TASKS[task].recall_of) and copy not in chosen and task not in self._fixed:
+            copy = TASKS[task].recall_of or ""
+            if copy in self.boxes and copy not in chosen and task not in self._fixed:
                 raise Refusal(f"{TASKS[task].title} needs {TASKS[copy].title.lower()} before it.")
         return chosen
 
@@ -70,7 +72,8 @@ class NewVisit(dialogs.Dialog):
     def __init__(self, parent: QWidget, desk: Desk, patient: Patient, last: Sequence[str]) -> None:
         """`last` is the battery of the patient's last visit, the natural one to compare with."""
         self._desk, self._patient = desk, patient
-        self.tests = BatteryChooser(last or next(iter(BATTERIES.values())))
+        with_words = (each for each in BATTERIES.values() if set(each) == {*last, RECALL.id})
+        self.tests = BatteryChooser(next(with_words, last) or next(iter(BATTERIES.values())))
         self.way = Choice({"pen": "On the tablet, now", "paper": "Import from paper"}, "pen")
         self.day = DateField("date of the tests", desk.door.now().date())
         dating = holder(field("Date of the tests", self.day))

@@ -215,7 +215,8 @@ def test_a_pen_held_down_past_the_end_leaves_nothing_on_the_next_page(qtbot, sto
     assert [len(a.ink.points_mm) for a in stored(store, page).attempts] == [1, 0]
 
 
-def test_the_clock_starts_when_the_page_appears(open_page, time):
+def test_by_setting_the_clock_starts_when_the_page_appears(store, open_page, time):
+    store.settings.put(Protocol(pen_practice=False, trail_practice=False, point_before_go=False))
     page = open_page(("trail_a",))
     page.examiner.go.click()
     time.passes(2)
