@@ -36,4 +36,5 @@ def checklist(kind: Kind) -> dict[str, FaultKind]:
 def fault_text(fault: Fault) -> str:
     """One that a clinician added has no values, and so is given by its label."""
     kind = FAULTS[fault.code]
-    return tr(kind.words if fault.values or "{" not in kind.words else kind.label, **fault.values)
+    can_be_filled = fault.values or "{" not in kind.words
+    return tr(kind.words if can_be_filled else kind.label, **fault.values)
