@@ -7,14 +7,24 @@ from pathlib import Path
 from PyInstaller.utils.hooks import collect_dynamic_libs, collect_submodules
 
 from mcidesk import __version__, paths
+from mcidesk.language import LANGUAGES
 
 root = Path(SPECPATH).parent
 notes = root / "build" / "desktop"
 icon = str(paths.resource("icons", "mcidesk.png"))
 # Qt plug-ins that the app never loads, and the large libraries that they would pull in.
 unwanted = ("libqgtk3", "libqeglfs", "egldeviceintegrations", "libqvnc", "libqlinuxfb", "libqpdf")
-unwanted += ("virtualkeyboard", "Qt6Qml", "Qt6Quick", "Qt/translations", "opengl32sw", "_ffmpeg")
+unwanted += ("virtualkeyboard", "Qt6Qml", "Qt6Quick", "opengl32sw", "_ffmpeg")
 unwanted += ("plugins/tls", "networkinformation", "tuiotouch")
+
+
+def is_wanted(name):
+    """Of Qt's translations and Babel's locales, only those of the app's languages."""
+    path = Path(name)
+    if path.parent.name in ("translations", "locale-data"):
+        return path.stem.removeprefix("qtbase_") in ("root", *LANGUAGES)
+    return not any(word in path.as_posix() for word in unwanted)
+
 
 analysis = Analysis(
     [str(root / "packaging" / "desktop_entry.py")],
@@ -34,7 +44,7 @@ analysis = Analysis(
     ],
 )
 for files in (analysis.binaries, analysis.datas):
-    files[:] = [f for f in files if not any(word in Path(f[0]).as_posix() for word in unwanted)]
+    files[:] = [f for f in files if is_wanted(f[0])]
 if sys.platform == "linux":
     # Of the system's libraries, carry only what a desktop may lack; the rest must match its drivers.
     analysis.exclude_system_libraries(

@@ -18,6 +18,7 @@ from mcidesk.ui import theme
 from mcidesk.ui.widgets import Tone
 
 _TAG = Qt.ItemDataRole.UserRole
+_TAG_MARGIN_PX = 10
 
 
 class Tag(NamedTuple):
@@ -25,6 +26,10 @@ class Tag(NamedTuple):
 
     text: str
     tone: Tone = "neutral"
+
+
+def _tag_px(text: str) -> int:
+    return QFontMetrics(theme.font(12, bold=True)).horizontalAdvance(text) + 22
 
 
 class _Tags(QStyledItemDelegate):
@@ -45,8 +50,8 @@ class _Tags(QStyledItemDelegate):
         if tone := index.data(_TAG):
             colour, tint = theme.TONES[tone]
             font, cell = theme.font(12, bold=True), QRectF(option.rect)
-            width = QFontMetrics(font).horizontalAdvance(index.data()) + 22
-            shape = QRectF(cell.left() + 10, cell.center().y() - 12, width, 24)
+            left, width = cell.left() + _TAG_MARGIN_PX, _tag_px(index.data())
+            shape = QRectF(left, cell.center().y() - 12, width, 24)
             painter.save()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -63,7 +68,7 @@ class Table(QTableWidget):
     """With the row's key."""
 
     def __init__(self, name: str, widths_px: dict[str, int]) -> None:
-        """A column of width 0 shares the spare room."""
+        """A column of width 0 shares the spare room. The others widen for a title or a pill."""
         super().__init__(0, len(widths_px))
         self._keys: list[int] = []
         self.setAccessibleName(name)
@@ -84,7 +89,7 @@ class Table(QTableWidget):
         for index, width_px in enumerate(widths_px.values()):
             mode = QHeaderView.ResizeMode.Fixed if width_px else QHeaderView.ResizeMode.Stretch
             header.setSectionResizeMode(index, mode)
-            header.resizeSection(index, width_px)
+            header.resizeSection(index, max(width_px, header.sectionSizeHint(index)))
         QScroller.grabGesture(self.viewport(), QScroller.ScrollerGestureType.TouchGesture)
         self.cellClicked.connect(self._open)
 
@@ -104,6 +109,9 @@ class Table(QTableWidget):
                 if index == 0:
                     item.setFont(theme.font(bold=True))
                 self.setItem(line, index, item)
+                if not isinstance(cell, str):
+                    wanted_px = _tag_px(cell.text) + 2 * _TAG_MARGIN_PX
+                    self.setColumnWidth(index, max(self.columnWidth(index), wanted_px))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._keys:
