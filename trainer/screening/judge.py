@@ -15,7 +15,7 @@ from torch.nn import functional
 from mcidesk.scoring.manifest import Bands
 from trainer.screening.calibration import Calibration
 
-FAULT_LOG_ODDS = (0.3, 1.0, 2.5)
+FAULT_LOG_ODDS = (0.2, 1.0, 2.5)
 """What the worst fault of a drawing adds if it is slight, clear or gross."""
 _FURTHER_SHARE = 0.25
 """One drawing's faults are much the same news, so each further one adds only this share."""

@@ -15,8 +15,8 @@ _STEEPNESS = 16
 _SURPRISE = 3.0
 """In nats: what it takes to believe in a missing numeral, and again in one that is out of place."""
 _LEAST_IN_ORDER = 8
-_DOUBTFUL = 4.0
-"""In nats: a reading that overrules the network by more than this is not a sure one."""
+_DOUBTFUL, _MOST_OVERRULED = 3.2, 3.7
+"""In nats: how far the order overrules the network before the reading is unsure, and at most."""
 _MOST_ILLEGIBLE = 2
 _OWN_INK = 0.75
 """Of the way from a numeral's middle to its corner."""
@@ -42,7 +42,8 @@ def written_numerals(sighting: Sighting, dial: Dial) -> tuple[list[Written], boo
     plain = np.where(as_value.min(axis=1) < as_nothing, as_value.argmin(axis=1), -1)
     plain[(log_odds[order] > 0)] = as_value.argmin(axis=1)[log_odds[order] > 0]
     values, overruled = plain, 0.0
-    if plain[plain >= 0].tolist() != list(HOURS):
+    # Twelve that are each there once were not misread, whatever their order.
+    if sorted(plain[plain >= 0].tolist()) != list(HOURS):
         backwards = np.roll(np.arange(len(order))[::-1], -1)
         aligned, in_order, cost = _aligned(as_nothing, as_value)
         other_way, in_other_order, other_cost = _aligned(as_nothing[backwards], as_value[backwards])
@@ -87,6 +88,8 @@ def _aligned(as_nothing: np.ndarray, as_value: np.ndarray) -> tuple[np.ndarray, 
     Also how many of them fall in order, and the cost.
     """
     as_stranger = as_value.min(axis=1) + _SURPRISE
+    plainly_not = as_value - as_value.min(axis=1, keepdims=True) > _MOST_OVERRULED
+    as_value = np.where(plainly_not, np.inf, as_value)
     aside = np.minimum(as_nothing, as_stranger)
     passed = _SURPRISE * np.arange(13)
     costs = [passed]

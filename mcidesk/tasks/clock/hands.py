@@ -23,7 +23,7 @@ _BELIEVED = (0.22, 0.17, 0.4)
 _DOUBTFUL = 0.08
 _SHORTEST = 0.12
 _SAME_WAY_DEG = 14
-_SHORTER, _LONGER = 0.95, 1.15
+_SHORTER, _LONGER = 0.93, 1.15
 """The hour hand's length over the minute hand's. Between these they are alike."""
 _FURTHEST_ROOT, _ROOTS_APART = 0.5, 0.2
 _WIDEST_SPAN_DEG = 75
@@ -36,7 +36,7 @@ def judge_hands(
     """Also the time shown, if there are two hands."""
     hands, sure = _believed(candidates, dial)
     verdict = Verdict(sure=sure)
-    lengths = [float(abs(dial(hand.tip) - dial(hand.root))) for hand in hands]
+    lengths = [abs(hand.tip - hand.root) / dial.radius_mm for hand in hands]
     aims = [_aim(hand, written, dial) for hand in hands]
     lines = [np.array([hand.root, hand.tip]) for hand in hands]
     faulted = [mark(line, "fault") for line in lines]
