@@ -114,6 +114,7 @@ FAULTS = {
     "no 7": ({"values": (*HOURS[:6], *HOURS[7:])}, "clock_numerals_missing"),
     "two 4s": ({"values": (*HOURS[:4], *HOURS[3:])}, "clock_repeated"),
     "5 and 8 swapped": ({"values": (1, 2, 3, 4, 8, 6, 7, 5, 9, 10, 11, 12)}, "clock_out_of_order"),
+    "a 3 for the 9": ({"values": (*HOURS[:8], 3, *HOURS[9:])}, "clock_repeated"),
     "only to 6": ({"values": HOURS[:6], "hours": HOURS[:6]}, "clock_few_numerals"),
     "no numerals": ({"values": ()}, "clock_no_numerals"),
     "10:50": ({"hands": ((11, 0.42), (10, 0.62))}, "clock_hands_at_ten"),

@@ -9,6 +9,7 @@ from mcidesk.tasks.clock.face import judge_face, judge_the_rest
 from mcidesk.tasks.clock.faults import CLOCK_FAULTS
 from mcidesk.tasks.clock.hands import judge_hands
 from mcidesk.tasks.clock.numerals import judge_numerals
+from mcidesk.tasks.clock.rereading import reread
 from mcidesk.tasks.clock.shafts import on_ink
 from mcidesk.tasks.clock.upright import upright_view
 from mcidesk.tasks.clock.verdict import Verdict
@@ -16,7 +17,9 @@ from mcidesk.tasks.reading import Network, Reading, Weight
 
 
 def read_clock(ink: Ink, network: Network) -> Reading:
-    sighting, dial, written, legible, tilt = upright_view(network, ink)
+    view = upright_view(network, ink)
+    sighting, dial, _, legible, tilt = view
+    written = reread(network, view)
     dial = replace(dial, shape=turning(tilt) @ dial.shape)
     face = judge_face(sighting, dial, true_size=ink.source != "paper" and ink.calibrated)
     rest = judge_the_rest(sighting, dial)

@@ -47,9 +47,8 @@ def look(network: Network, ink: Ink, turned_deg: float, page: Ink) -> tuple[Sigh
     alone = _apart(at, _details(outputs["details"], at)["size"] / SIZE_UNITS)
     at, beliefs = at[alone], beliefs[alone]
     said = _details(outputs["details"], at)
-    values = _softmax(said["tens"])[:, :, None] * _softmax(said["units"])[:, None]
     outlines = on_page(at[:, None] + _CORNERS * (said["size"][:, None] / SIZE_UNITS + 0.02))
-    numerals = map(Numeral, on_page(at), outlines, beliefs, values.reshape(len(at), 40))
+    numerals = map(Numeral, on_page(at), outlines, beliefs, _values(said))
     script = SCRIPTS[(beliefs @ _softmax(said["script"])).argmax()]
 
     tips, beliefs = _peaks(heat["tip"])
@@ -65,6 +64,19 @@ def look(network: Network, ink: Ink, turned_deg: float, page: Ink) -> tuple[Sigh
     nearest = outputs["turns"].argmax() + np.arange(-1, 2)
     lies = outputs["turns"][nearest % TURNS] @ np.exp(2j * np.pi * nearest / TURNS)
     return sighting, float(np.angle(lies, deg=True))
+
+
+def values_at(network: Network, ink: Ink, at_mm: Floats) -> Floats:
+    """For the numeral at each place, the belief in each value."""
+    image = canonical(ink, network.frame)
+    corner, far = np.reshape(image.box_mm, (2, 2))
+    details = network.run(image.image[None])["details"]
+    return _values(_details(details, (at_mm - corner) / (far - corner)))
+
+
+def _values(said: dict[str, Floats]) -> Floats:
+    both = _softmax(said["tens"])[:, :, None] * _softmax(said["units"])[:, None]
+    return both.reshape(-1, DETAILS["tens"] * DETAILS["units"])
 
 
 def _rim_among_ticks(beads: Beads, owners: Indices) -> Mask:
