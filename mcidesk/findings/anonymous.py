@@ -52,11 +52,20 @@ def anonymous(case: Case) -> Case:
         examiner="",
         note="",
         amendment_reason="",
+        conclusion=_with(
+            visit.conclusion, impression_words="", steps_words="", withheld_because=""
+        ),
+        outside_scores=tuple(_with(s, version="", day=None) for s in visit.outside_scores),
     )
     findings = _with(
         findings,
         letterhead=Clinic(paper=findings.letterhead.paper),
-        tests={task: _with(test, ignored=()) for task, test in findings.tests.items()},
+        tests={
+            task: _with(
+                test, ignored=(), percentile=test.percentile and _with(test.percentile, source="")
+            )
+            for task, test in findings.tests.items()
+        },
         limits=tuple(_with(limit, reason="") for limit in findings.limits),
     )
     withheld = frozenset(visit.drawings().keys() - inks.keys())

@@ -1,11 +1,14 @@
-"""One patient's results across visits, and what makes them less than comparable."""
+"""One patient's results across visits, and whether each has moved by more than its error."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from math import hypot
+from typing import NamedTuple
 
-from mcidesk.findings.values import Case, Change, Compared, Series, Unlike
+from mcidesk.findings.norms import layout_of
+from mcidesk.findings.values import Case, Change, Compared, Series, Shift, Unlike
+from mcidesk.scoring.wording import percent
 from mcidesk.tasks.catalog import TASKS
 
-_BEST_MOCA = 30
 _SETTINGS: dict[Unlike, Callable[[Case], Hashable]] = {
     "screening_model": lambda c: (s := c.screening) and (s.model.name, s.model.version),
     "drawings_used": lambda c: (s := c.screening) and frozenset(s.weights),
@@ -18,8 +21,22 @@ _SETTINGS: dict[Unlike, Callable[[Case], Hashable]] = {
 }
 
 
+class _Point(NamedTuple):
+    value: float | None = None
+    error: float | None = None
+    """Of one score, such that two scores' errors add in squares to a 90% range for their gap."""
+    basis: Hashable = None
+    """Two results are comparable only on the same one."""
+    not_grasped: bool = False
+
+
 def compare(cases: Sequence[Case]) -> Change:
     """Every result that at least one of the visits has. They are given oldest first."""
+    unlike = [code for code, of in _SETTINGS.items() if len(set(filter(None, map(of, cases)))) > 1]
+    forms = (
+        {layout_of(case.visit, task) for case in cases if task in case.visit.drawings()}
+        for task in TASKS
+    )
     return Change(
         visits=tuple(
             Compared(
@@ -30,25 +47,77 @@ def compare(cases: Sequence[Case]) -> Change:
             )
             for visit in (case.visit for case in cases)
         ),
-        series=tuple(s for s in _series(cases) if any(value is not None for value in s.values)),
-        unlike=tuple(
-            code for code, of in _SETTINGS.items() if len(set(filter(None, map(of, cases)))) > 1
-        ),
+        series=tuple(s for s in _every_series(cases) if any(v is not None for v in s.values)),
+        unlike=(*unlike, *(["form"] if any(len(used) > 1 for used in forms) else [])),
     )
 
 
-def _series(cases: Sequence[Case]) -> Iterator[Series]:
-    chances = [case.screening and case.screening.probability for case in cases]
-    yield Series(of="screening", maximum=1, values=chances)
+def _every_series(cases: Sequence[Case]) -> Iterator[Series]:
     for task in TASKS:
-        scores = [case.tests[task].score if task in case.tests else None for case in cases]
+        scores = [case.tests[task].score for case in cases if task in case.tests]
         # Totals on different scales, or from different scorers, never share a line: the step
         # between them would be read as a change in the person.
-        for top in dict.fromkeys(score.maximum for score in scores if score):
-            alike = [score if score and score.maximum == top else None for score in scores]
-            yield Series(of="total", task=task, maximum=top, values=[s and s.total for s in alike])
-            if any(s and s.total is None and s.model_total is not None for s in alike):
-                estimates = [score and score.model_total for score in alike]
-                yield Series(of="model_total", task=task, maximum=top, values=estimates)
-        yield Series(of="time", task=task, maximum=None, values=[s and s.time_s for s in scores])
-    yield Series(of="moca", maximum=_BEST_MOCA, values=[c.visit.moca_total for c in cases])
+        for top in dict.fromkeys(score.maximum for score in scores):
+            given = [_given(case, task, top) for case in cases]
+            yield _series(given, of="total" if top else "time", task=task, maximum=top or None)
+            if any(s.total is None and s.model_total is not None for s in scores):
+                estimated = [_estimated(case, task) for case in cases]
+                yield _series(estimated, of="model_total", task=task, maximum=top)
+    outside = [{(s.key, s.maximum): s for s in case.visit.outside()} for case in cases]
+    for key, top in dict.fromkeys(scale for scores in outside for scale in scores):
+        found = (scores.get((key, top)) for scores in outside)
+        points = [_Point(s.total, basis=s.education_point) if s else _Point() for s in found]
+        yield _series(points, of="outside", key=key, maximum=top)
+    # An estimate that is outweighed, or not to be shown, must not come back as a trend.
+    if cases and cases[-1].findings.estimate == "shown" and not cases[-1].outweighed:
+        chances = [
+            _Point(s.probability, basis=(s.model, frozenset(s.weights), s.prevalence))
+            if (s := case.screening)
+            else _Point()
+            for case in cases
+        ]
+        yield _series(chances, of="screening", maximum=1)
+
+
+def _given(case: Case, task: str, top: float) -> _Point:
+    test = case.tests.get(task)
+    if test is None or test.score.maximum != top:
+        return _Point()
+    score, placed = test.score, test.percentile
+    value = score.total if top else score.time_s or score.cut_off_s
+    error = placed.error / 2**0.5 if placed and placed.error else None
+    return _Point(value, error, not_grasped=task in case.visit.not_grasped())
+
+
+def _estimated(case: Case, task: str) -> _Point:
+    if (figure := case.assessment.rocf.get(task)) is None:
+        return _Point()
+    return _Point(figure.total, (figure.interval[1] - figure.interval[0]) / 2, figure.model)
+
+
+def _series(points: Sequence[_Point], **about: object) -> Series:
+    """The latest result is held against the one before it, and against the first."""
+    series = Series(values=[point.value for point in points], **about)
+    places = [n for n, point in enumerate(points) if point.value is not None or point.not_grasped]
+    known = [n for n in places[:-1] if points[n].value is not None]
+    shifts = tuple(
+        Shift(since=n, to=places[-1], kind=_kind(series, points[n], points[places[-1]]))
+        for n in dict.fromkeys(known[-1:] + known[:1])
+    )
+    return series.model_copy(update={"shifts": shifts})
+
+
+def _kind(series: Series, was: _Point, now: _Point) -> str:
+    if now.value is None or was.value is None:
+        return "not_grasped"
+    if None not in (was.basis, now.basis) and was.basis != now.basis:
+        return "unlike"
+    shown = {"screening": percent, "model_total": round, "time": round}.get(series.of, float)
+    if shown(was.value) == shown(now.value):
+        return "same"
+    better = (now.value > was.value) == series.higher_is_better
+    if was.error is None or now.error is None:
+        return "better" if better else "worse"
+    if abs(now.value - was.value) <= hypot(was.error, now.error):
+        return "within_error"
+    return "improved" if better else "declined"

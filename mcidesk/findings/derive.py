@@ -8,7 +8,10 @@ from dateutil.relativedelta import relativedelta
 
 from mcidesk.findings.alterations import alterations
 from mcidesk.findings.change import compare
+from mcidesk.findings.concerns import concerns, disagreement, headline
 from mcidesk.findings.limits import limits
+from mcidesk.findings.norms import Norms
+from mcidesk.findings.rules import Rules
 from mcidesk.findings.values import Case, Findings, NamedFault, Standing, TaskFindings, Verdict
 from mcidesk.records.models import Attempt, Clinic, ClinicianScore, Visit
 from mcidesk.scoring.results import Assessment, RocfScore
@@ -31,6 +34,8 @@ def derive(
     visit: Visit,
     *,
     clinic: Clinic | None = None,
+    rules: Rules | None = None,
+    norms: Norms | None = None,
     earlier: Sequence[Case] = (),
     previous: Case | None = None,
     measure: Measurer = measure_attempt,
@@ -39,23 +44,37 @@ def derive(
 
     A visit that was read without its strokes has no pen measures, and is otherwise the same.
     """
+    rules, norms, born = rules or Rules(), norms or Norms(), visit.patient.birth_date
+    age_years = relativedelta(visit.started_at.date(), born).years if born else None
     given = dict.fromkeys([*visit.battery, *(attempt.task for attempt in visit.attempts)])
     tasks = [TASKS[task] for task in given if task in TASKS and TASKS[task].scored]
     scores = {task.id: _score(visit, task) for task in tasks}
-    tests = {task.id: _test(visit, task, scores, measure) for task in tasks}
-    born = visit.patient.birth_date
+    tests = {
+        task.id: _test(visit, task, scores, measure).model_copy(
+            update={"percentile": norms.place(visit, age_years, task.id, scores[task.id])}
+        )
+        for task in tasks
+    }
+    withheld = "withheld" if visit.conclusion.withheld_because else "shown"
     findings = Findings(
         letterhead=clinic or Clinic(),
-        age_years=relativedelta(visit.started_at.date(), born).years if born else None,
+        age_years=age_years,
         tests=tests,
         limits=tuple(limits(visit, tests)),
+        concerns=tuple(concerns(visit, tests, rules)),
+        estimate=withheld if rules.show_estimate else "off",
+        base_rate=rules.base_rate,
     )
-    alone = Case(visit, findings)
-    in_context = {
-        "change": compare([*earlier, alone] if earlier else []),
-        "alterations": tuple(alterations(previous, alone)) if previous else (),
-    }
-    return Case(visit, findings.model_copy(update=in_context))
+    case = Case(visit, findings)
+    case = case.with_findings(disagreement=disagreement(case), headline=headline(case))
+    return in_context(case, earlier, previous)
+
+
+def in_context(alone: Case, earlier: Sequence[Case], previous: Case | None) -> Case:
+    return alone.with_findings(
+        change=compare([*earlier, alone] if earlier else []),
+        alterations=tuple(alterations(previous, alone)) if previous else (),
+    )
 
 
 def _score(visit: Visit, task: Task) -> Score:
@@ -112,7 +131,12 @@ def _test(visit: Visit, task: Task, scores: dict[str, Score], measure: Measurer)
         ignored=reading.ignored,
         turned_deg=figure.turned_deg if figure else _turn_deg(task, attempt, reading),
         delay_s=attempt and attempt.delay_s,
+        form=_form(task, finished) if finished else "",
     )
+
+
+def _form(task: Task, attempt: Attempt) -> str:
+    return attempt.words.form if attempt.words else task.form_of(attempt.stimulus)
 
 
 def _turn_deg(task: Task, attempt: Attempt | None, reading: Reading) -> int:

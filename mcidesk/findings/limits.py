@@ -7,6 +7,8 @@ from mcidesk.records.models import Attempt, Patient, Visit
 from mcidesk.tasks.catalog import TASKS
 
 _FEW_SCHOOL_YEARS = 6
+_QUICKEST_S = 8
+"""Nobody joins 25 targets in less."""
 
 
 def limits(visit: Visit, tests: Mapping[str, TaskFindings]) -> Iterator[Limit]:
@@ -24,6 +26,8 @@ def limits(visit: Visit, tests: Mapping[str, TaskFindings]) -> Iterator[Limit]:
         for key, derived in test.derived.items():
             if derived.implausible:
                 yield Limit(code="implausible", task=task, detail=key, numbers=(derived.value,))
+        if (time_s := test.score.time_s) is not None and time_s < _QUICKEST_S:
+            yield Limit(code="implausible", task=task, numbers=(time_s,))
     for task, reason in visit.assessment.declined.items() if visit.assessment else ():
         yield Limit(code="declined", task=task, reason=reason)
 

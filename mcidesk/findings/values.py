@@ -4,17 +4,19 @@ Signed findings are stored as this JSON for good: a new field needs a default, a
 is ever renamed.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
 from pydantic import Field
 
+from mcidesk.findings.base_rate import at_base_rate
 from mcidesk.frozen import Frozen
-from mcidesk.records.models import Clinic, Visit
+from mcidesk.records.models import Clinic, Headline, Visit
 from mcidesk.scoring.results import Assessment, Screening
 from mcidesk.tasks.reading import Fault
-from mcidesk.tasks.spec import Derived, Mark, Measure, Score
+from mcidesk.tasks.spec import Derived, Domain, Mark, Measure, Score
 
 Standing = Literal["drawn", "imported", "not_testable", "not_finished", "not_given"]
 Verdict = Literal["read", "confirmed", "added", "cleared"]
@@ -38,12 +40,43 @@ LimitCode = Literal[
     "implausible",
     "declined",
 ]
-Unlike = Literal["screening_model", "drawings_used", "figure_model", "device"]
+Unlike = Literal["screening_model", "drawings_used", "figure_model", "device", "form"]
+Disagreement = Literal["", "outweighed", "unsupported", "overruled"]
+"""A low estimate beside a concern or the clinician's word; an elevated one without either; an
+elevated one of a person in whom the clinician found nothing."""
 
 
 class NamedFault(Frozen):
     fault: Fault
     verdict: Verdict
+
+
+class Percentile(Frozen):
+    """Where a score stands in the site's norms; higher is better, for a time too."""
+
+    layout: str
+    rank: float | None = None
+    bound: Literal["", "under", "over"] = ""
+    """The score lies beyond the end of the table, which is at `rank`."""
+    unplaced: Literal["", "layout", "range", "stopped"] = ""
+    """Why there is no rank, though the site has norms for the test."""
+    error: float | None = None
+    """The gap between two testings that 90% of unchanged people stay within."""
+    source: str = ""
+
+
+class Concern(Frozen):
+    domain: Domain
+    rule: Literal[
+        "not_grasped", "fault", "total", "time", "stopped", "derived", "percentile", "outside"
+    ]
+    task: str = ""
+    key: str = ""
+    """The fault's code, the derived score's key, or the outside test's."""
+    value: float | None = None
+    cut_off: float | None = None
+    by_model: bool = False
+    """It rests on what the app read or estimated, and no clinician has confirmed that."""
 
 
 class TaskFindings(Frozen):
@@ -65,6 +98,9 @@ class TaskFindings(Frozen):
     turned_deg: int = 0
     """How far clockwise the page is turned for showing."""
     delay_s: float | None = None
+    form: str = ""
+    """The code of an alternate form, or of a list of words."""
+    percentile: Percentile | None = None
 
     @property
     def standing_faults(self) -> tuple[NamedFault, ...]:
@@ -91,15 +127,30 @@ class Compared(Frozen):
     signed: bool
 
 
+class Shift(Frozen):
+    """How a result moved between two of the visits compared, which are given by their places."""
+
+    since: int
+    to: int
+    kind: Literal[
+        "same", "worse", "better", "within_error", "declined", "improved", "unlike", "not_grasped"
+    ]
+    """`worse` and `better` where the measurement error is unknown; `declined` and `improved`
+    where the move is beyond it."""
+
+
 class Series(Frozen):
     """One result across visits. Higher is better, save for a time and the screening estimate."""
 
-    of: Literal["screening", "total", "model_total", "time", "moca"]
+    of: Literal["screening", "total", "model_total", "time", "outside"]
     task: str = ""
+    key: str = ""
+    """An outside test's."""
     maximum: float | None
     """The top of the scale, which starts at 0; None for times."""
     values: tuple[float | None, ...]
     """One for each of the visits compared."""
+    shifts: tuple[Shift, ...] = ()
 
     @property
     def higher_is_better(self) -> bool:
@@ -135,6 +186,13 @@ class Findings(Frozen):
     change: Change = Change()
     """Earlier visits and then this one; empty for a first visit."""
     alterations: tuple[Alteration, ...] = ()
+    concerns: tuple[Concern, ...] | None = None
+    """None where they were not looked for: in a blind case, or one that version 0.1 signed."""
+    estimate: Literal["shown", "withheld", "off"] = "shown"
+    """Withheld by the clinician, or switched off by the site."""
+    base_rate: float | None = None
+    disagreement: Disagreement = ""
+    headline: Headline = ""
 
     @property
     def doubts(self) -> tuple[Limit, ...]:
@@ -155,6 +213,9 @@ class Case:
     withheld: frozenset[str] = frozenset()
     """The tests whose ink has been left out, as it may hold a name."""
 
+    def with_findings(self, **changes: object) -> "Case":
+        return replace(self, findings=self.findings.model_copy(update=changes))
+
     @property
     def status(self) -> Status:
         if self.superseded_by:
@@ -168,9 +229,26 @@ class Case:
         return self.findings.tests
 
     @property
+    def concerns(self) -> tuple[Concern, ...]:
+        return self.findings.concerns or ()
+
+    @property
+    def worrying(self) -> bool:
+        return bool(self.concerns) or self.visit.conclusion.impression in ("mild", "marked")
+
+    @property
+    def outweighed(self) -> bool:
+        """Whether the estimate is low, and must not be given as reassurance."""
+        return self.findings.disagreement == "outweighed"
+
+    @cached_property
     def assessment(self) -> Assessment:
-        """An empty one if the models have said nothing that may be shown."""
-        return self.visit.assessment or Assessment()
+        """What may be shown of all that the models said, at the site's base rate."""
+        said, rate = self.visit.assessment or Assessment(), self.findings.base_rate
+        screening = said.screening if self.findings.estimate == "shown" else None
+        return said.model_copy(
+            update={"screening": at_base_rate(screening, rate) if screening and rate else screening}
+        )
 
     @property
     def screening(self) -> Screening | None:

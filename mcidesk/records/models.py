@@ -21,6 +21,14 @@ TimeEvent = Literal["clock_changed", "suspended", "interrupted", "restarted"]
 """What befell a test's timing: the computer's clock was set; it slept; the app was cut off; or it
 was restarted in a recall's delay, which only its wall clock could then measure."""
 Role = Literal["administrator", "clinician", "assistant"]
+Sex = Literal["female", "male", ""]
+Impression = Literal["none_found", "uncertain", "mild", "marked", "not_interpretable"]
+NextStep = Literal[
+    "assess", "refer", "causes", "informant", "repeat_6_months", "repeat_12_months", "if_worried"
+]
+OutsideTest = Literal["moca", "mmse", "rudas", "ace3", "other"]
+Headline = Band | Literal["concern", ""]
+"""A visit in one word. It is never `low` beside a concern, or against the clinician's word."""
 
 LONGEST_TEXT = 200
 LONGEST_ACCOUNT_NAME = 100
@@ -52,6 +60,8 @@ class Patient(Frozen):
     name: str = ""
     birth_date: date | None = None
     education_years: int | None = Field(default=None, ge=0, le=40)
+    sex: Sex = ""
+    """Only to choose among a site's norms."""
     language: str = "en"
     hand: Literal["right", "left"] = "right"
     confounds: tuple[Confound, ...] = ()
@@ -131,6 +141,36 @@ class ClinicianScore(Frozen):
     at: datetime
 
 
+class Conclusion(Frozen):
+    """What the clinician makes of a visit. Any part may be left out."""
+
+    impression: Impression | None = None
+    impression_words: str = ""
+    steps: tuple[NextStep, ...] = ()
+    steps_words: str = ""
+    withheld_because: str = ""
+    """With a reason here, the model's estimate is in no output."""
+
+
+class OutsideScore(Frozen):
+    """The total of a test that was given separately."""
+
+    test: OutsideTest
+    total: float = Field(ge=0)
+    maximum: float = Field(gt=0)
+    version: str = ""
+    day: date | None = None
+    education_point: bool | None = None
+    """For the MoCA: whether the total includes it. None where that was not recorded."""
+    name: str = ""
+    low_under: float | None = None
+    """Like `name`, for a test that the app does not know."""
+
+    @property
+    def key(self) -> str:
+        return self.name if self.test == "other" else self.test
+
+
 class Signature(Frozen):
     by: str
     at: datetime
@@ -160,6 +200,8 @@ class Visit(Frozen):
     assessment: Assessment | None = None
     moca_total: int | None = Field(default=None, ge=0, le=30)
     """From a MoCA given separately and entered by the clinician; never a model's output."""
+    outside_scores: tuple[OutsideScore, ...] = ()
+    conclusion: Conclusion = Conclusion()
     note: str = ""
     amendment_reason: str = ""
     signature: Signature | None = None
@@ -172,6 +214,13 @@ class Visit(Frozen):
     def drawings(self) -> dict[str, Drawing]:
         """The finished drawings that count, by task."""
         return {a.task: a.drawing for a in self.attempts if a.status == "finished" and not a.words}
+
+    def outside(self) -> tuple[OutsideScore, ...]:
+        """The outside scores, among them a MoCA of which only the total is known."""
+        scores = self.outside_scores
+        if self.moca_total is None or any(score.test == "moca" for score in scores):
+            return scores
+        return (OutsideScore(test="moca", total=self.moca_total, maximum=30), *scores)
 
     def not_grasped(self) -> tuple[str, ...]:
         """The tests that could not be given because the person did not understand them."""
@@ -195,6 +244,8 @@ class VisitSummary(Frozen):
     remaining: tuple[str, ...]
     signed: bool
     band: Band | None
+    headline: Headline = ""
+    """As signed; empty until then."""
 
 
 class PatientListing(Frozen):

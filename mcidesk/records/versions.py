@@ -35,6 +35,10 @@ class Versions:
 
     def summary(self, visit_id: int) -> VisitSummary:
         visit, band = self._outline_and_band(visit_id, None)
+        sealed = self._db.rows(
+            "SELECT findings ->> 'headline' FROM seals WHERE visit_id = ? AND version = ?",
+            (visit_id, visit.version),
+        )
         return VisitSummary(
             id=visit.id,
             version=visit.version,
@@ -44,6 +48,7 @@ class Versions:
             remaining=visit.remaining(),
             signed=visit.signature is not None,
             band=band,
+            headline=(sealed[0][0] if sealed else visit.signature and band) or "",
         )
 
     def whole(self, visit_id: int, version: int | None, with_strokes: bool) -> Visit:

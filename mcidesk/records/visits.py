@@ -8,7 +8,15 @@ from typing import TypedDict, Unpack
 from mcidesk.errors import Refusal
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
-from mcidesk.records.models import ClinicianScore, Sealed, Signature, Visit, VisitSummary
+from mcidesk.records.models import (
+    ClinicianScore,
+    Conclusion,
+    OutsideScore,
+    Sealed,
+    Signature,
+    Visit,
+    VisitSummary,
+)
 from mcidesk.records.patients import Patients
 from mcidesk.records.versions import Versions
 from mcidesk.scoring.results import Assessment
@@ -22,6 +30,8 @@ class VisitChanges(TypedDict, total=False):
     started_at: datetime
     battery: tuple[str, ...]
     moca_total: int | None
+    outside_scores: tuple[OutsideScore, ...]
+    conclusion: Conclusion
     note: str
 
 
@@ -118,10 +128,16 @@ class Visits:
     def edit(self, visit_id: int, **changes: Unpack[VisitChanges]) -> None:
         if "started_at" in changes:
             changes["started_at"] = _with_zone(changes["started_at"])
+        if "outside_scores" in changes:
+            mocas = (score.total for score in changes["outside_scores"] if score.test == "moca")
+            changes["moca_total"] = next(mocas, None)  # type: ignore[arg-type]
         if changes.get("moca_total") not in (None, *range(31)):
             raise Refusal("A MoCA total is a whole number from 0 to 30.")
         with self._db.transaction():
             visit = self._versions.unsigned(visit_id)
+            if changes.get("moca_total", visit.moca_total) != visit.moca_total:
+                others = tuple(score for score in visit.outside_scores if score.test != "moca")
+                changes.setdefault("outside_scores", others)
             if changed := [
                 name for name, value in changes.items() if value != getattr(visit, name)
             ]:

@@ -12,8 +12,8 @@ from datetime import datetime
 from typing import Any
 
 from mcidesk.findings.values import Case, NamedFault, Status, TaskFindings
-from mcidesk.records.models import Patient
-from mcidesk.reports import summary, trends
+from mcidesk.records.models import OutsideScore, Patient
+from mcidesk.reports import conclusion, summary, trends
 from mcidesk.reports.faults import VERDICTS
 from mcidesk.reports.ids import lasting_id
 from mcidesk.reports.note import fault_lines, model_text, screening_lines
@@ -27,6 +27,7 @@ Json = dict[str, Any]
 _NAMESPACE = uuid.UUID("7d0c5a3e-41b6-4f52-9a8d-6c2e1f9b7a44")
 CODE_SYSTEM = _NAMESPACE.urn
 _HL7 = "http://terminology.hl7.org/CodeSystem"
+_ABNORMAL = {"coding": [{"system": f"{_HL7}/v3-ObservationInterpretation", "code": "A"}]}
 _UNITS = {"points": "{score}", "seconds": "s", "count": "{count}"}
 _STATUSES: dict[Status, str] = {
     "draft": "preliminary",
@@ -68,8 +69,9 @@ def fhir_bundle(case: Case, pdf: bytes, now: datetime) -> bytes:
         for found in _observations(case)
     }
     altered = trends.alteration_texts(case)
-    conclusion = [
+    said = [
         summary.status_text(case),
+        *conclusion.conclusion_lines(case),
         *screening_lines(case),
         *fault_lines(case),
         *summary.limit_texts(case.findings.limits),
@@ -84,7 +86,8 @@ def fhir_bundle(case: Case, pdf: bytes, now: datetime) -> bytes:
         "performer": [{"display": visit.examiner}],
         "resultsInterpreter": [{"display": visit.signature and visit.signature.by}],
         "result": [{"reference": url} for url in observations],
-        "conclusion": " ".join(conclusion),
+        "conclusion": " ".join(said),
+        "conclusionCode": list(_conclusion_codes(case)),
         "presentedForm": [
             {
                 "contentType": "application/pdf",
@@ -120,6 +123,7 @@ def _patient(patient: Patient) -> Json:
 def _observations(case: Case) -> Iterator[Json]:
     if case.screening:
         yield _screening(case, case.screening)
+    yield from (_outside(case, score) for score in case.visit.outside())
     for task, test in case.tests.items():
         yield _clinician_score(case, test)
         # Two faults of one kind share a code, and so an observation.
@@ -132,6 +136,25 @@ def _observations(case: Case) -> Iterator[Json]:
                 "method": {"text": model_text(figure.model)},
                 "component": [_interval(figure.interval, "{score}")],
             }
+
+
+def _conclusion_codes(case: Case) -> Iterator[Json]:
+    if impression := case.visit.conclusion.impression:
+        yield _concept(f"impression-{impression}", conclusion.headline(case))
+    for domain in dict.fromkeys(concern.domain for concern in case.concerns):
+        yield _concept(f"concern-{domain}", f"Concern: {conclusion.DOMAINS[domain]}")
+
+
+def _outside(case: Case, score: OutsideScore) -> Json:
+    code = score.test if score.test != "other" else f"other-{'-'.join(score.name.split())}"
+    concern = any(each.key == score.key and not each.task for each in case.concerns)
+    return {
+        "code": _concept(f"outside-{code}", summary.outside_name(score.key)),
+        "effectiveDateTime": score.day and score.day.isoformat(),
+        "valueQuantity": _quantity(score.total),
+        "interpretation": [_ABNORMAL] * concern,
+        "note": [{"text": summary.outside_text(score)}],
+    }
 
 
 def _fault(task: str, alike: list[NamedFault]) -> Json:
@@ -152,11 +175,13 @@ def _screening(case: Case, screening: Screening) -> Json:
         "%",
     )
     interval = screening.interval and (100 * screening.interval[0], 100 * screening.interval[1])
+    band = "outweighed" if case.outweighed else screening.band
+    notes = (summary.band_sentence(case), *summary.caveats(case), wording.DISCLAIMER)
     return {
         "code": _concept("screening-band", "Drawing-based screening band"),
-        "valueCodeableConcept": _concept(screening.band, wording.BAND_TITLES[screening.band]),
+        "valueCodeableConcept": _concept(band, summary.band_title(case)),
         "method": {"text": model_text(screening.model)},
-        "note": [{"text": text} for text in (*summary.caveats(case), wording.DISCLAIMER)],
+        "note": [{"text": text} for text in notes],
         "component": [chance, interval and _interval(interval, "%")],
     }
 
@@ -172,11 +197,14 @@ def _clinician_score(case: Case, test: TaskFindings) -> Json:
     ]
     if test.delay_s is not None:
         components.append(_component("delay_s", "Time since the copy", test.delay_s, "s"))
+    if (placed := test.percentile) and placed.rank and not placed.bound:
+        components.append(_component("percentile", "Percentile", placed.rank, "%"))
     derived = (f"{label}: {text}" for label, text in summary.derived_texts(test).items())
     observation = {
         "code": _concept(test.task, f"{TASKS[test.task].title}: clinician's {what}"),
         "performer": [{"display": score.points and case.visit.scores[test.task].author}],
         "note": [{"text": text} for text in (summary.score_text(test), *derived)],
+        "interpretation": [_ABNORMAL] * any(each.task == test.task for each in case.concerns),
         "component": components,
     }
     if value is not None:

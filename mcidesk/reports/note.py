@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from mcidesk.findings.values import Case, TaskFindings
+from mcidesk.language import local_date, local_moment, tr
 from mcidesk.records.models import Visit
-from mcidesk.reports import faults, summary, trends
+from mcidesk.reports import conclusion, faults, summary, trends
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import ModelCard
 from mcidesk.tasks.catalog import TASKS
@@ -14,37 +15,40 @@ from mcidesk.tasks.faults import checklist
 def clinical_note(case: Case) -> str:
     """It names the patient, so that a paste into the wrong record shows."""
     visit = case.visit
+    amended = tr(
+        "Version {version}, amended: {reason}", version=visit.version, reason=visit.amendment_reason
+    )
     paragraphs = [
         [summary.status_text(case)],
-        _heading(visit),
+        _heading(case),
+        conclusion.conclusion_lines(case),
+        _listed(f"{tr('Findings')}:", _score_lines(case)),
+        _listed(f"{tr('Faults in the drawings')}:", fault_lines(case)),
         screening_lines(case),
-        _listed("Clinician's scores:", _score_lines(case)),
-        _listed("Faults in the drawings:", fault_lines(case)),
-        _listed("Limits on validity:", summary.limit_texts(case.findings.limits)),
-        [f"Note: {visit.note.strip()}"] if visit.note.strip() else [],
-        _listed(
-            f"Version {visit.version}, amended: {visit.amendment_reason}",
-            trends.alteration_texts(case),
-        ),
-        [_signature(visit), wording.DISCLAIMER],
+        _listed(f"{tr('Change since earlier visits')}:", trends.change_texts(case)),
+        _listed(f"{tr('Limits on validity')}:", summary.limit_texts(case.findings.limits)),
+        [f"{tr('Note')}: {visit.note.strip()}"] if visit.note.strip() else [],
+        _listed(amended, trends.alteration_texts(case)),
+        [_signature(visit), tr(wording.DISCLAIMER)],
     ]
     texts = ("\n".join(filter(None, lines)) for lines in paragraphs)
     return "\n\n".join(filter(None, texts)) + "\n"
 
 
 def model_text(card: ModelCard) -> str:
-    return f"{card.name}, version {card.version}"
+    return f"{card.name}, {tr('version {version}', version=card.version)}"
 
 
 def screening_lines(case: Case) -> list[str]:
     screening = case.screening
     if screening is None:
-        return []
+        withheld = summary.withheld_text(case)
+        return [f"{tr('Screening estimate')}. {withheld.rstrip('.')}."] if withheld else []
     return [
-        f"Screening band: {wording.BAND_TITLES[screening.band]}. {wording.sentence(screening)}",
-        f"Estimated chance of a MoCA under 25: {wording.estimate(screening)}.",
+        f"{tr('Screening band')}: {summary.band_title(case)}. {summary.band_sentence(case)}",
+        summary.chance_text(case),
         *summary.caveats(case),
-        f"Model: {model_text(screening.model)}.",
+        f"{tr('Model')}: {model_text(screening.model)}.",
     ]
 
 
@@ -52,7 +56,7 @@ def fault_lines(case: Case) -> list[str]:
     """A line for each drawing that has faults, and one to explain any that are unconfirmed."""
     found = {task: faults.fault_lines(test) for task, test in case.tests.items()}
     return [
-        f"{TASKS[task].title}: {'; '.join(line.text for line in lines)}."
+        f"{summary.title(task)}: {'; '.join(line.text for line in lines)}."
         for task, lines in found.items()
         if lines
     ] + faults.reader_only_texts(case)
@@ -63,43 +67,42 @@ def _listed(heading: str, lines: Iterable[str]) -> list[str]:
     return [heading, *items] if items else []
 
 
-def _heading(visit: Visit) -> list[str]:
-    patient = visit.patient
+def _heading(case: Case) -> list[str]:
+    visit, patient = case.visit, case.visit.patient
+    what = [
+        tr("Drawing tests (MCI Desk), {day}", day=local_date(visit.started_at)),
+        visit.examiner and tr("given by {name}", name=visit.examiner),
+    ]
     who = [
         patient.name,
-        patient.record_number and f"record {patient.record_number}",
-        patient.birth_date and f"born {summary.date_text(patient.birth_date)}",
+        patient.record_number and tr("record {number}", number=patient.record_number),
+        patient.birth_date and tr("born {day}", day=local_date(patient.birth_date)),
     ]
-    given_by = f", given by {visit.examiner}" if visit.examiner else ""
     return [
-        f"Drawing tests (MCI Desk), {summary.date_text(visit.started_at)}{given_by}",
-        ", ".join(part for part in who if part),
+        *(", ".join(part for part in parts if part) for parts in (what, who)),
+        f"{tr('Language of testing')}: {summary.language_name(case)}",
     ]
 
 
 def _score_lines(case: Case) -> Iterator[str]:
     yield from (_test_line(case, test) for test in case.tests.values())
-    yield from (f"{label}: {text}" for label, text in summary.other_scores(case).items())
+    for score in case.visit.outside():
+        yield f"{summary.outside_name(score.key)}: {summary.outside_text(score)}"
 
 
 def _test_line(case: Case, test: TaskFindings) -> str:
-    parts = [f"{TASKS[test.task].title}: {summary.score_text(test)}"]
-    estimate = case.assessment.rocf.get(test.task)
-    if estimate and test.score.total is None:
-        parts.append(f"the model estimates {summary.rocf_estimate_text(estimate)}")
-    if checklist(TASKS[test.task].kind) and test.suggested and not test.score.points:
-        suggestions = (
-            f"{item.label} " * (len(test.score.rubric) > 1)
-            + summary.suggestion_text(test, item.key)
-            for item in test.score.rubric
-        )
-        parts.append(f"the reader suggests {', '.join(suggestions)}")
-    if test.delay_s is not None:
-        parts.append(f"after {summary.duration_text(test.delay_s)}")
-    return "; ".join(parts)
+    line = conclusion.line_of(case, test).text
+    if not (checklist(TASKS[test.task].kind) and test.suggested) or test.score.points:
+        return line
+    suggestions = (
+        f"{tr(item.label)} " * (len(test.score.rubric) > 1)
+        + summary.suggestion_text(test, item.key)
+        for item in test.score.rubric
+    )
+    return f"{line}; {tr('the reader suggests {points}', points=', '.join(suggestions))}"
 
 
 def _signature(visit: Visit) -> str:
     if not (signature := visit.signature):
         return ""
-    return f"Signed by {signature.by}, {summary.date_text(signature.at)} {signature.at:%H:%M}."
+    return f"{tr('Signed by {name}', name=signature.by)}, {local_moment(signature.at)}."

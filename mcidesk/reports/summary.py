@@ -1,73 +1,102 @@
 """Findings in plain words, shared by the window, the note, the CSV, FHIR and the PDF."""
 
 from collections.abc import Iterable
-from datetime import date
 from typing import get_args
 
-from mcidesk.findings.values import Case, Limit, LimitCode, Standing, TaskFindings
+from mcidesk.findings.values import Case, Limit, LimitCode, Percentile, Standing, TaskFindings
+from mcidesk.language import current, filled, later, listed, local_date, tr
+from mcidesk.records.models import OutsideScore
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import RocfScore
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.faults import FAULTS
 from mcidesk.tasks.spec import Derivation
 
-MOCA = "MoCA, given separately"
+OUTSIDE_TESTS: dict[str, str] = {
+    "moca": "MoCA",
+    "mmse": "MMSE",
+    "rudas": "RUDAS",
+    "ace3": "ACE-III",
+}
+OUTWEIGHED = later("Outweighed by other findings")
 CONFOUNDS: dict[str, str] = {
-    "tremor": "tremor",
-    "poor_sight": "poor sight",
-    "poor_hearing": "poor hearing",
-    "other_hand": "use of the other hand",
-    "little_schooling": "little schooling",
+    "tremor": later("tremor"),
+    "poor_sight": later("poor sight"),
+    "poor_hearing": later("poor hearing"),
+    "other_hand": later("use of the other hand"),
+    "little_schooling": later("little schooling"),
 }
 STANDINGS: dict[Standing, str] = {
-    "drawn": "Drawn",
-    "imported": "Imported",
-    "not_testable": "Could not be tested",
-    "not_finished": "Not finished",
-    "not_given": "Not given",
+    "drawn": later("Drawn"),
+    "imported": later("Imported"),
+    "not_testable": later("Could not be tested"),
+    "not_finished": later("Not finished"),
+    "not_given": later("Not given"),
 }
 _CAUSES: dict[str, str] = {
-    "not_grasped": "did not understand it",
-    "declined": "declined",
-    "physical": "physically unable",
-    "technical": "technical fault",
+    "not_grasped": later("did not understand it"),
+    "declined": later("declined"),
+    "physical": later("physically unable"),
+    "technical": later("technical fault"),
 }
 _LISTS: dict[LimitCode, str] = {
-    "not_testable": "Could not be tested: {}.",
-    "not_finished": "Not finished: {}.",
-    "stopped": "Stopped at the time limit: {}.",
-    "repeated": "Repeated, so practice may have helped: {}.",
-    "paused": "Paused: {}.",
-    "clock_changed": "The computer's clock was changed, so times may be unknown: {}.",
-    "suspended": "The computer slept during the test or its delay: {}.",
-    "interrupted": "Cut off when the app stopped, and resumed: {}.",
-    "restarted": "The computer was restarted, so the delay rests on its clock: {}.",
-    "mouse": "Drawn with a mouse, not a pen: {}.",
-    "imported": "Imported, not drawn in the app: {}.",
-    "not_given": "Not given: {}.",
+    "not_testable": later("Could not be tested: {tests}."),
+    "not_finished": later("Not finished: {tests}."),
+    "stopped": later("Stopped at the time limit: {tests}."),
+    "repeated": later("Repeated, so practice may have helped: {tests}."),
+    "paused": later("Paused: {tests}."),
+    "clock_changed": later("The computer's clock was changed, so times may be unknown: {tests}."),
+    "suspended": later("The computer slept during the test or its delay: {tests}."),
+    "interrupted": later("Cut off when the app stopped, and resumed: {tests}."),
+    "restarted": later("The computer was restarted, so the delay rests on its clock: {tests}."),
+    "mouse": later("Drawn with a mouse, not a pen: {tests}."),
+    "imported": later("Imported, not drawn in the app: {tests}."),
+    "not_given": later("Not given: {tests}."),
 }
-_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
+_PERCENTILES = {
+    "": later("percentile {rank:.0f}"),
+    "under": later("under percentile {rank:.0f}"),
+    "over": later("over percentile {rank:.0f}"),
+    "layout": later("no norms for the layout “{layout}”"),
+    "range": later("no norms for this age, education or sex"),
+    "stopped": later("no percentile at the time limit"),
+}
+_DISAGREEMENTS = {
+    "unsupported": later("The model disagrees with the other findings, which raise no concern."),
+    "overruled": later("The model disagrees with the clinician."),
+}
+_CORRECTIONS = {
+    "cleared": later(
+        "The clinician cleared {faults}. The estimate takes no account of that, "
+        "and may be too high."
+    ),
+    "added": later(
+        "The clinician added {faults}. The estimate takes no account of that, and may be too low."
+    ),
+}
+
+date_text = local_date
 
 
-def date_text(day: date) -> str:
-    """With the month in letters, so that no reader mistakes it for the day."""
-    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
+def title(task: str) -> str:
+    return wording.titles([task])
 
 
 def duration_text(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s".removesuffix(" 0 s") if minutes else f"{rest} s"
+    parts = [tr("{n} min", n=minutes)] if minutes else []
+    return " ".join(parts if minutes and not rest else [*parts, tr("{n} s", n=rest)])
 
 
 def points_text(points: float | None) -> str:
-    return "–" if points is None else "½" if points == 0.5 else f"{points:g}"
+    return "–" if points is None else "½" if points == 0.5 else filled("{:g}", points)
 
 
 def score_phrases(test: TaskFindings) -> list[str]:
     """The clinician's result, the chief part first, or why there is none. It holds no free text."""
-    absent = STANDINGS[test.standing]
+    absent = tr(STANDINGS[test.standing])
     if test.standing in ("drawn", "imported"):
-        absent = "Not scored by a clinician"
+        absent = tr("Not scored by a clinician")
     return TASKS[test.task].score_text(test.score) or [absent]
 
 
@@ -75,13 +104,28 @@ def score_text(test: TaskFindings) -> str:
     return ", ".join(score_phrases(test))
 
 
+def form_text(test: TaskFindings) -> str:
+    """Nothing for a test's standard form."""
+    task = TASKS[test.task]
+    if test.form and not task.drawn:
+        return tr("list {form}", form=test.form)
+    return tr(task.forms.get(test.form, test.form))
+
+
 def suggestion_text(test: TaskFindings, key: str) -> str:
-    return "unsure" if key in test.undecided else points_text(test.suggested.get(key))
+    return tr("unsure") if key in test.undecided else points_text(test.suggested.get(key))
 
 
-def rocf_estimate_text(estimate: RocfScore) -> str:
-    low, high = estimate.interval
-    return f"{estimate.total:.0f} / 36 (90% interval {low:.0f} to {high:.0f})"
+def rocf_estimate_text(estimate: RocfScore, *, plain: bool = False) -> str:
+    low, high = map(round, estimate.interval)
+    span = tr("{low} to {high}", low=low, high=high)
+    return wording.with_range(f"{estimate.total:.0f} / 36", span, plain=plain)
+
+
+def percentile_text(placed: Percentile) -> str:
+    """Rounded down, so that 4.6 is never shown as the 5 that it is under."""
+    rank = int(placed.rank or 0)
+    return tr(_PERCENTILES[placed.unplaced or placed.bound], rank=rank, layout=placed.layout)
 
 
 def derived_texts(*tests: TaskFindings) -> dict[str, str]:
@@ -89,17 +133,74 @@ def derived_texts(*tests: TaskFindings) -> dict[str, str]:
     texts = {}
     for test in tests:
         for key, derived in test.derived.items():
-            how, text = _derivation(test.task, key), "Withheld: a time limit was reached"
+            how, text = derivation(test.task, key), tr("Withheld: a time limit was reached")
             if derived.value is not None:
-                text = how.form.format(derived.value) + (" (model)" if derived.by_model else "")
-            texts[how.label] = f"{text}, in doubt" if derived.implausible else text
+                text = tr(how.form, derived.value)
+                text = tr("{value} (model)", value=text) if derived.by_model else text
+            texts[tr(how.label)] = (
+                tr("{value}, in doubt", value=text) if derived.implausible else text
+            )
     return texts
 
 
-def other_scores(case: Case) -> dict[str, str]:
-    """By label, every score that is not one test's own."""
-    moca = case.visit.moca_total
-    return derived_texts(*case.tests.values()) | ({} if moca is None else {MOCA: f"{moca} / 30"})
+def outside_name(key: str) -> str:
+    return tr("{test}, given separately", test=OUTSIDE_TESTS.get(key, key))
+
+
+def outside_text(score: OutsideScore) -> str:
+    return ", ".join(outside_phrases(score))
+
+
+def outside_phrases(score: OutsideScore) -> list[str]:
+    point = {
+        True: tr("education point included"),
+        False: tr("education point not included"),
+        None: tr("education point not recorded"),
+    }
+    parts = [
+        filled("{:g} / {:g}", score.total, score.maximum),
+        score.version and tr("version {version}", version=score.version),
+        score.day and local_date(score.day),
+        score.test == "moca" and point[score.education_point],
+    ]
+    return [part for part in parts if part]
+
+
+def band_title(case: Case) -> str:
+    """Of a case that has an estimate. It is never "Low" beside a concern."""
+    assert case.screening
+    return tr(OUTWEIGHED if case.outweighed else wording.BAND_TITLES[case.screening.band])
+
+
+def band_sentence(case: Case) -> str:
+    assert case.screening
+    if case.outweighed:
+        return tr(
+            "The model disagrees with the other findings. It sees only these drawings, which "
+            "cannot show memory loss, so take no reassurance from it."
+        )
+    return wording.sentence(case.screening)
+
+
+def chance_text(case: Case) -> str:
+    assert case.screening
+    return tr(
+        "Chance of scoring under 25 on the MoCA, from the drawings alone: {chance}.",
+        chance=wording.estimate(case.screening, plain=True),
+    )
+
+
+def withheld_text(case: Case) -> str:
+    """Nothing, unless the clinician has withheld the estimate."""
+    if case.findings.estimate != "withheld":
+        return ""
+    reason = case.visit.conclusion.withheld_because
+    form = (
+        later("Withheld by the clinician: {reason}")
+        if reason
+        else later("Withheld by the clinician")
+    )
+    return tr(form, reason=reason)
 
 
 def caveats(case: Case) -> list[str]:
@@ -111,21 +212,8 @@ def caveats(case: Case) -> list[str]:
 
 def warning_texts(case: Case) -> list[str]:
     """What must be said of the estimate even in brief."""
-    return [*failed_texts(case), *_unweighed_texts(case), *_correction_texts(case)]
-
-
-def _unweighed_texts(case: Case) -> list[str]:
-    """Not every model weighs faults, and none weighs those of a test outside the screen."""
-    signs = [
-        f"{TASKS[task].title} ({FAULTS[each.fault.code].label.lower()})"
-        for task, test in case.tests.items()
-        for each in test.standing_faults
-        if FAULTS[each.fault.code].weight == "gross"
-    ]
-    signs += [f"{TASKS[task].title} (not understood)" for task in case.visit.not_grasped()]
-    if not (signs and case.screening and case.screening.band == "low"):
-        return []
-    return [f"The low band does not outweigh these signs of impairment: {'; '.join(signs)}."]
+    said = tr(_DISAGREEMENTS.get(case.findings.disagreement, ""))
+    return [*filter(None, [said]), *failed_texts(case), *_correction_texts(case)]
 
 
 def _correction_texts(case: Case) -> list[str]:
@@ -133,35 +221,47 @@ def _correction_texts(case: Case) -> list[str]:
     used = case.screening.weights if case.screening else {}
     tests = [test for task, test in case.tests.items() if task in used]
     texts = []
-    for verdict, bias in (("cleared", "high"), ("added", "low")):
+    for verdict, form in _CORRECTIONS.items():
         kinds = (FAULTS[f.fault.code] for t in tests for f in t.faults if f.verdict == verdict)
-        if labels := dict.fromkeys(f"“{k.label}”" for k in kinds if k.weight != "note"):
-            texts.append(
-                f"The clinician {verdict} {', '.join(labels)}. The estimate takes no account of "
-                f"that, and may be too {bias}."
-            )
+        if labels := dict.fromkeys(f"“{tr(k.label)}”" for k in kinds if k.weight != "note"):
+            texts.append(tr(form, faults=listed(labels)))
     return texts
 
 
 def failed_texts(case: Case) -> list[str]:
     """A sentence on any tests that entered the estimate with no drawing."""
     tasks = case.screening.failed if case.screening else ()
-    failed = [f"{TASKS[task].title} ({failure_text(case.tests[task])})" for task in tasks]
-    return [f"Counted as evidence of impairment: {'; '.join(failed)}."] if failed else []
+    failed = "; ".join(f"{title(task)} ({failure_text(case.tests[task])})" for task in tasks)
+    return [tr("Counted as evidence of impairment: {tests}.", tests=failed)] if failed else []
 
 
 def failure_text(test: TaskFindings) -> str:
-    return "not understood" if test.standing == "not_testable" else "left blank"
+    return tr("not understood") if test.standing == "not_testable" else tr("left blank")
 
 
 def status_text(case: Case) -> str:
     """A warning for a version that must not be relied on; nothing for a signed, current one."""
     if case.superseded_by:
-        return (
-            f"SUPERSEDED: this is version {case.visit.version}, and the visit has since been "
-            f"amended. Use version {case.superseded_by}."
+        return tr(
+            "SUPERSEDED: this is version {version}, and the visit has since been amended. "
+            "Use version {newest}.",
+            version=case.visit.version,
+            newest=case.superseded_by,
         )
-    return "" if case.visit.signature else "DRAFT: not signed."
+    return "" if case.visit.signature else tr("DRAFT: not signed.")
+
+
+def language_name(case: Case) -> str:
+    """The language of testing, in the reader's."""
+    from babel import Locale
+
+    from mcidesk.tasks.instructions import languages
+
+    patient = case.visit.patient
+    if patient.id is None and not patient.name:  # drawings from files
+        return tr("Not recorded")
+    named = Locale(current()).languages.get(patient.language)
+    return named or languages().get(patient.language, patient.language)
 
 
 def limit_texts(limits: Iterable[Limit], *, free_text: bool = True) -> list[str]:
@@ -172,11 +272,11 @@ def limit_texts(limits: Iterable[Limit], *, free_text: bool = True) -> list[str]
     texts = []
     for code, group in by_code.items():
         if group and code == "confound":
-            confounds = (CONFOUNDS[limit.detail] for limit in group)
-            texts.append(f"Drawing may be affected by {', '.join(confounds)}.")
+            confounds = ", ".join(tr(CONFOUNDS[limit.detail]) for limit in group)
+            texts.append(tr("Drawing may be affected by {confounds}.", confounds=confounds))
         elif group and code in _LISTS:
             names = dict.fromkeys(_named(limit, free_text) for limit in group)
-            texts.append(_LISTS[code].format("; ".join(names)))
+            texts.append(tr(_LISTS[code], tests="; ".join(names)))
         else:
             texts += map(_sentence, group)
     return texts
@@ -184,25 +284,34 @@ def limit_texts(limits: Iterable[Limit], *, free_text: bool = True) -> list[str]
 
 def reason_text(cause: str, typed: str) -> str:
     """Why a test was repeated or could not be given."""
-    return ": ".join(filter(None, [_CAUSES.get(cause), typed]))
+    return ": ".join(filter(None, [tr(_CAUSES.get(cause, "")), typed]))
 
 
 def _named(limit: Limit, free_text: bool) -> str:
-    title, why = TASKS[limit.task].title, reason_text(limit.detail, limit.reason * free_text)
-    return f"{title} ({why})" if why else title
+    why = reason_text(limit.detail, limit.reason * free_text)
+    return f"{title(limit.task)} ({why})" if why else title(limit.task)
 
 
 def _sentence(limit: Limit) -> str:
-    title = TASKS[limit.task].title if limit.task in TASKS else limit.task
+    test = title(limit.task)
     if limit.code == "delay":
         actual, planned = map(duration_text, limit.numbers)
-        return f"{title} came {actual} after the copy, not {planned}."
+        form = later("{test} came {actual} after the copy, not {planned}.")
+        if not TASKS[limit.task].drawn:
+            form = later("{test} came {actual} after the learning, not about {planned}.")
+        return tr(form, test=test, actual=actual, planned=planned)
+    if limit.code == "implausible" and not limit.detail:
+        form = later("{test} took {time}, which is too quick to be right.")
+        return tr(form, test=test, time=duration_text(*limit.numbers))
     if limit.code == "implausible":
-        how = _derivation(limit.task, limit.detail)
-        return f"{how.label} is {how.form.format(*limit.numbers)}: {how.doubt}."
-    why = f" ({limit.reason.rstrip('.')})" if limit.reason else ""
-    return f"Not scored by the model: {title}{why}."
+        how = derivation(limit.task, limit.detail)
+        value = tr(how.form, *limit.numbers)
+        return tr(
+            "{score} is {value}: {doubt}.", score=tr(how.label), value=value, doubt=tr(how.doubt)
+        )
+    why = f" ({tr(limit.reason).rstrip('.')})" if limit.reason else ""
+    return tr("Not scored by the model: {what}.", what=test + why)
 
 
-def _derivation(task: str, key: str) -> Derivation:
+def derivation(task: str, key: str) -> Derivation:
     return next(each for each in TASKS[task].derivations if each.key == key)

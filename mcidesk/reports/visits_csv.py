@@ -8,13 +8,14 @@ from typing import BinaryIO, Literal, get_args
 from mcidesk.findings.values import Case, Standing, Status, TaskFindings, Verdict
 from mcidesk.records.models import Cause
 from mcidesk.reports import summary
+from mcidesk.reports.conclusion import DOMAINS, IMPRESSIONS, concern_texts
 from mcidesk.reports.ids import lasting_id
 from mcidesk.reports.note import fault_lines, model_text
 from mcidesk.reports.spreadsheet import Cell, identifier, write_csv
 from mcidesk.scoring.results import Band, Screening
 from mcidesk.tasks.catalog import SCREEN, TASKS
 from mcidesk.tasks.faults import checklist
-from mcidesk.tasks.spec import Derivation, RubricItem, Score, Task
+from mcidesk.tasks.spec import Derivation, Domain, RubricItem, Score, Task
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,14 @@ def write_visits(file: BinaryIO, cases: Iterable[Case]) -> None:
 
 def sections() -> dict[str, list[Column]]:
     tests = {task.title: list(_test(task)) for task in TASKS.values() if task.scored}
-    return {"Visit": _visit(), "Patient": _patient(), "Screening model": _screening(), **tests}
+    return {
+        "Visit": _visit(),
+        "Patient": _patient(),
+        "Conclusion": _conclusion(),
+        "Outside scores": list(_outside()),
+        "Screening model": _screening(),
+        **tests,
+    }
 
 
 def _named(*codes: str) -> dict[str, str]:
@@ -82,6 +90,86 @@ def _visit() -> list[Column]:
     ]
 
 
+def _conclusion() -> list[Column]:
+    def concern(domain: Domain, title: str) -> Column:
+        def raised(case: Case) -> bool | None:
+            found = case.findings.concerns
+            return None if found is None else any(each.domain == domain for each in found)
+
+        return Column(f"concern_{domain}", f"Concern: {title}", raised, "yesno")
+
+    return [
+        Column(
+            "impression",
+            "Clinician's impression",
+            lambda c: c.visit.conclusion.impression,
+            choices=IMPRESSIONS,
+        ),
+        Column(
+            "impression_words",
+            "Impression, as typed",
+            lambda c: c.visit.conclusion.impression_words,
+            identifies=True,
+        ),
+        Column("next_steps", "Next steps", lambda c: " ".join(c.visit.conclusion.steps)),
+        Column(
+            "next_steps_words",
+            "Next steps, as typed",
+            lambda c: c.visit.conclusion.steps_words,
+            identifies=True,
+        ),
+        *(concern(domain, title) for domain, title in DOMAINS.items()),
+        Column(
+            "concerns",
+            "Concerns and their rules",
+            lambda c: ". ".join(concern_texts(c)),
+            "notes",
+            identifies=True,
+        ),
+        Column(
+            "estimate_status",
+            "The model's estimate",
+            lambda c: c.findings.estimate,
+            choices=_named("shown", "withheld", "off"),
+        ),
+        Column(
+            "withheld_because",
+            "Why the estimate is withheld",
+            lambda c: c.visit.conclusion.withheld_because,
+            identifies=True,
+        ),
+        Column(
+            "disagreement",
+            "The band, against the other findings",
+            lambda c: c.findings.disagreement,
+            choices=_named("outweighed", "unsupported", "overruled"),
+        ),
+    ]
+
+
+def _outside() -> Iterator[Column]:
+    def of(test: str, name: str) -> Callable[[Case], Cell]:
+        return lambda c: next((getattr(s, name) for s in c.visit.outside() if s.test == test), None)
+
+    for test, title in summary.OUTSIDE_TESTS.items():
+        if test != "moca":  # whose total is among the visit's columns
+            yield Column(f"{test}_total", f"{title} total", of(test, "total"), "number")
+        yield Column(f"{test}_version", f"{title} version", of(test, "version"))
+        yield Column(f"{test}_date", f"{title} date", of(test, "day"), "date", identifies=True)
+    yield Column(
+        "moca_education_point",
+        "The MoCA total includes the education point",
+        of("moca", "education_point"),
+        "yesno",
+    )
+
+    def others(case: Case) -> str:
+        scores = (score for score in case.visit.outside() if score.test == "other")
+        return "; ".join(f"{score.name}: {summary.outside_text(score)}" for score in scores)
+
+    yield Column("other_scores", "Other tests", others, "notes", identifies=True)
+
+
 def _of_test(task: Task, value: Callable[[TaskFindings], Cell]) -> Callable[[Case], Cell]:
     return lambda case: value(case.tests[task.id]) if task.id in case.tests else None
 
@@ -122,6 +210,7 @@ def _patient() -> list[Column]:
             "integer",
         ),
         Column("language", "Language of the instructions", lambda c: c.visit.patient.language),
+        Column("sex", "Sex", lambda c: c.visit.patient.sex, choices=_named("female", "male")),
         Column("hand", "Hand", lambda c: c.visit.patient.hand, choices=_named("right", "left")),
         Column(
             "research_consent",
@@ -154,6 +243,7 @@ def _screening() -> list[Column]:
         share("probability", "Estimated chance of MoCA under 25", lambda s: s.probability),
         share("probability_low", "Its 90% interval, from", lambda s: s.interval and s.interval[0]),
         share("probability_high", "Its 90% interval, to", lambda s: s.interval and s.interval[1]),
+        share("base_rate", "Share assumed to score under 25", lambda s: s.prevalence),
         *(weight(TASKS[task]) for task in SCREEN),
         Column(
             "failed_tests",
@@ -204,6 +294,11 @@ def _test(task: Task) -> Iterator[Column]:
     yield from (points(item, "", "Clinician", lambda t: t.score.points) for item in task.rubric)
     if (best := Score.of(task.rubric, {}).maximum) > 1:
         yield number("total", "Clinician: total", lambda test: test.score.total, (0, best))
+    yield Column(
+        f"{task.id}_percentile",
+        "Percentile in the site's norms",
+        _of_test(task, lambda t: t.percentile and summary.percentile_text(t.percentile)),
+    )
     if checklist(task.kind):
         for item in task.rubric:
             yield points(item, "_reader", "Reader", lambda test: test.suggested)

@@ -61,6 +61,10 @@ def state(visit: Visit | VisitSummary) -> Tag:
 
 def signed_band(visit: VisitSummary) -> Tag | str:
     """Lists show no result before signing, so that a clinician can still score blind."""
-    if not visit.signed or visit.band is None:
-        return NOTHING
-    return Tag(tr(BAND_TITLES[visit.band]), _BAND_TONES[visit.band])
+    if visit.headline == "concern":
+        return Tag(tr("Concern"), "warning")
+    return (
+        Tag(tr(BAND_TITLES[visit.headline]), _BAND_TONES[visit.headline])
+        if visit.headline
+        else NOTHING
+    )

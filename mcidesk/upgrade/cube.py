@@ -79,7 +79,7 @@ def measure_cube(drawing: Drawing) -> Measured:
     )
     return Measured(
         measures=(
-            figure("edges_found", "Edges found", found, "{} of 12"),
+            figure("edges_found", "Edges found", found, "{:.0f} of 12"),
             figure("edges_missing", "Edges missing", len(_EDGES) - found),
             figure("edges_extra", "Extra lines", len(extras)),
             figure("parallel_error_deg", "Off parallel, on average", skew_deg, "{:.0f}°"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from mcidesk.findings.derive import derive
+from mcidesk.findings.derive import derive, in_context
 from mcidesk.findings.values import Case, Findings, TaskFindings
 from mcidesk.ink.kinematics import without_pauses
 from mcidesk.records.models import Attempt, Clinic, Visit
@@ -28,12 +28,18 @@ _SHAPES: dict[Kind, Callable[[Drawing], Measured]] = {
 def released_findings(
     visit: Visit, *, clinic: Clinic, earlier: Sequence[Case], previous: Case | None
 ) -> Findings:
+    """Its signer was shown no concerns, so none are put over their name."""
     limited = tuple(_with_usual_limit(visit, attempt) for attempt in visit.attempts)
     visit = visit.model_copy(update={"attempts": limited})
-    case = derive(visit, clinic=clinic, earlier=earlier, previous=previous, measure=_measure)
-    tests = {task: _as_shown(visit, test) for task, test in case.tests.items()}
-    limits = tuple(limit for limit in case.findings.limits if limit not in case.findings.doubts)
-    return case.findings.model_copy(update={"tests": tests, "limits": limits})
+    case = derive(visit, clinic=clinic, measure=_measure)
+    as_signed = case.with_findings(
+        tests={task: _as_shown(visit, test) for task, test in case.tests.items()},
+        limits=tuple(limit for limit in case.findings.limits if limit not in case.findings.doubts),
+        concerns=None,
+        disagreement="",
+        headline=case.screening.band if case.screening else "",
+    )
+    return in_context(as_signed, earlier, previous).findings
 
 
 def _with_usual_limit(visit: Visit, attempt: Attempt) -> Attempt:

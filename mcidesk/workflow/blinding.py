@@ -31,7 +31,7 @@ def blind_case(visit: Visit) -> Case:
     ).findings
     tests = {task: _blind(test, said) for task, test in findings.tests.items()}
     unassessed = visit.model_copy(update={"assessment": None})
-    return Case(unassessed, findings.model_copy(update={"tests": tests}), blind=True)
+    return Case(unassessed, findings, blind=True).with_findings(tests=tests, concerns=None)
 
 
 def _blind(test: TaskFindings, said: Assessment) -> TaskFindings:

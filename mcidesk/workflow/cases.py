@@ -4,10 +4,17 @@ from dataclasses import replace
 from typing import TypedDict
 
 from mcidesk.findings.derive import derive
+from mcidesk.findings.norms import Norms
+from mcidesk.findings.rules import Rules
 from mcidesk.findings.values import Case, Findings
 from mcidesk.records.models import Clinic, Visit
 from mcidesk.records.store import Store
 from mcidesk.workflow import blinding
+
+
+class Site(TypedDict):
+    rules: Rules
+    norms: Norms
 
 
 class Context(TypedDict):
@@ -25,7 +32,9 @@ def read_case(
         blinding.mark_seen(store, visit)
     if not (results or blinding.is_seen(store, visit)):
         return blinding.blind_case(visit)
-    case = _sealed(store, visit) or derive(visit, **context(store, visit, compared=compared))
+    case = _sealed(store, visit) or derive(
+        visit, **site(store), **context(store, visit, compared=compared)
+    )
     newest = store.visits.get(visit_id, strokes=False).version if version else visit.version
     return replace(case, superseded_by=newest if newest > visit.version else None)
 
@@ -34,7 +43,11 @@ def overview(store: Store, visit: Visit) -> Case:
     """A visit as it may appear beside others: without results that nobody has asked to see."""
     if not blinding.is_seen(store, visit):
         return blinding.blind_case(visit)
-    return _sealed(store, visit) or derive(visit)
+    return _sealed(store, visit) or derive(visit, **site(store))
+
+
+def site(store: Store) -> Site:
+    return Site(rules=store.settings.get(Rules), norms=store.settings.get(Norms))
 
 
 def context(store: Store, visit: Visit, *, compared: bool = True) -> Context:

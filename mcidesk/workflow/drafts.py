@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from mcidesk.records.models import Attempt, Visit
+from mcidesk.language import tr
+from mcidesk.records.models import Attempt, Conclusion, Visit
 from mcidesk.tasks.catalog import TASKS
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class SheetKey(NamedTuple):
 
 class Typed(NamedTuple):
     note: str
-    moca_total: int | None
+    conclusion: Conclusion
 
 
 @dataclass
@@ -36,16 +37,22 @@ class Drafts:
     @property
     def loss(self) -> str:
         """What dropping these would lose, if anything. It names no patient."""
-        titles = [TASKS[key.task].title for key, marking in self.sheets.items() if marking.unsaved]
-        losses = [f"Points entered but not confirmed: {'; '.join(titles)}."] if titles else []
+        titles = [
+            tr(TASKS[key.task].title) for key, marking in self.sheets.items() if marking.unsaved
+        ]
+        losses = (
+            [tr("Points entered but not confirmed: {tests}.", tests="; ".join(titles))]
+            if titles
+            else []
+        )
         if self.typed:
-            losses.append("The note and MoCA total on the Sign page could not be saved.")
+            losses.append(tr("The note and conclusion on the Sign page could not be saved."))
         return " ".join(losses)
 
     def save_typed(self, visits: "VisitRules", visit_id: int) -> None:
         """After a Refusal, such as of a full disk, the text is still here for another try."""
         if self.typed:
-            visits.edit(visit_id, note=self.typed.note, moca_total=self.typed.moca_total)
+            visits.edit(visit_id, note=self.typed.note, conclusion=self.typed.conclusion)
             self.typed = None
 
     def drop_outdated(self, newest: Visit) -> None:

@@ -16,7 +16,9 @@ from mcidesk.files import atomic_file, make_folder, partial_path
 from mcidesk.findings.values import Case
 from mcidesk.ink.ink_json import to_json
 from mcidesk.ink.inkml import to_inkml
+from mcidesk.language import tr
 from mcidesk.records.models import Visit
+from mcidesk.reports import ReportKind
 from mcidesk.reports.fhir import fhir_bundle
 from mcidesk.reports.ids import lasting_id
 from mcidesk.reports.note import clinical_note
@@ -37,11 +39,16 @@ class Exports(Area):
         return clinical_note(case)
 
     def report(
-        self, visit_id: int, *, version: int | None = None, deidentified: bool = False
+        self,
+        visit_id: int,
+        *,
+        version: int | None = None,
+        deidentified: bool = False,
+        kind: ReportKind = "referrer",
     ) -> bytes:
         """The PDF, for a preview."""
         case = self._case(visit_id, version)
-        pdf = self._pdf(case, deidentified)
+        pdf = self._pdf(case, deidentified, kind)
         self._store.audit.record_view("report_previewed", *_about(case.visit))
         return pdf
 
@@ -52,11 +59,14 @@ class Exports(Area):
         *,
         version: int | None = None,
         deidentified: bool = False,
+        kind: ReportKind = "referrer",
         overwrite: bool = False,
     ) -> None:
         case = self._case(visit_id, version)
         code = "deidentified_report_saved" if deidentified else "report_saved"
-        self._write(path, self._pdf(case, deidentified), overwrite, code, [_about(case.visit)])
+        self._write(
+            path, self._pdf(case, deidentified, kind), overwrite, code, [_about(case.visit)]
+        )
 
     def print_report(
         self,
@@ -65,10 +75,11 @@ class Exports(Area):
         *,
         version: int | None = None,
         deidentified: bool = False,
+        kind: ReportKind = "referrer",
     ) -> None:
         """`send` gives the PDF to a printer, or refuses."""
         case = self._case(visit_id, version)
-        pdf = self._pdf(case, deidentified)
+        pdf = self._pdf(case, deidentified, kind)
         with export_journal.audited(self._store, "report_printed", [_about(case.visit)]):
             send(pdf)
 
@@ -85,7 +96,7 @@ class Exports(Area):
         """A ZIP of every finished page, as InkML and as JSON, with no date or typed name in it."""
         visit = self._store.visits.get(visit_id, version)
         if not visit.drawings():
-            raise Refusal("This visit has no finished drawing.")
+            raise Refusal(tr("This visit has no finished drawing."))
         data = io.BytesIO()
         with ZipFile(data, "w") as archive:
             for task, drawing in visit.drawings().items():
@@ -149,16 +160,18 @@ class Exports(Area):
     def _case(self, visit_id: int, version: int | None) -> Case:
         return cases.read_case(self._store, visit_id, version, results=True)
 
-    def _pdf(self, case: Case, deidentified: bool) -> bytes:
-        """A signed version's is made once and kept. Superseded, it goes out inside a marked one."""
+    def _pdf(self, case: Case, deidentified: bool, kind: ReportKind = "referrer") -> bytes:
+        """The referrer's report of a signed version is made once and kept. Superseded, it goes out
+        inside a marked one. The others are made from the signed findings each time.
+        """
         from mcidesk.reports.pdf.document import render_case, with_original  # slow to load
 
         visits, visit = self._store.visits, case.visit
         # The version may have been signed since this draft of it was read.
-        kept = visit.signature and not deidentified
+        kept = visit.signature and not deidentified and kind == "referrer"
         sealed = visits.sealed(visit.id, visit.version) if kept else None
         if sealed is None:
-            return render_case(case, deidentified=deidentified)
+            return render_case(case, deidentified=deidentified, kind=kind)
         signed = sealed.pdf
         if signed is None:
             visits.keep_pdf(visit.id, visit.version, render_case(replace(case, superseded_by=None)))

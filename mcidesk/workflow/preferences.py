@@ -11,7 +11,7 @@ Group = TypeVar("Group", bound=Setting)
 
 _FOR_ANYONE = {"screens"}
 """Whoever gives the tests has to be able to choose and calibrate the patient's screen."""
-_FOR_CLINICIANS = {"clinic", "preferences", "protocol"}
+_FOR_CLINICIANS = {"clinic", "preferences", "protocol", "rules", "norms"}
 """Any other group, such as where backups go, takes an administrator."""
 
 

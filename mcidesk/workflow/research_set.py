@@ -18,6 +18,9 @@ from mcidesk.reports.research import LABEL_FILE, LABEL_HEADINGS, research_pictur
 from mcidesk.reports.spreadsheet import write_csv
 from mcidesk.workflow.export_journal import About, audited
 
+_MOST_DAYS_FROM_THE_MOCA = 90
+"""One from further off is no label for these drawings."""
+
 
 @dataclass(frozen=True)
 class ResearchExport:
@@ -102,7 +105,9 @@ def _choose(store: Store, records: list[Patient]) -> tuple[Visit, dict[str, byte
     ]
     reason = "no MoCA total"
     for outline in sorted(visits, key=lambda visit: (visit.started_at, visit.id), reverse=True):
-        if outline.moca_total is not None:
+        days = [s.day for s in outline.outside() if s.test == "moca" and s.day]
+        apart = max((abs(day - outline.started_at.date()).days for day in days), default=0)
+        if outline.moca_total is not None and apart <= _MOST_DAYS_FROM_THE_MOCA:
             visit = store.visits.get(outline.id)
             try:
                 return visit, research_pictures(visit)

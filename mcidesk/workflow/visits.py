@@ -1,13 +1,16 @@
 """The rules of a visit, from its first score to its signature and any amendment."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Unpack
 
 from mcidesk.errors import Refusal
 from mcidesk.findings.derive import derive
+from mcidesk.findings.rules import OUTSIDE
 from mcidesk.findings.values import Case
-from mcidesk.records.models import ClinicianScore, Sealed, Visit
+from mcidesk.language import tr
+from mcidesk.records.models import ClinicianScore, OutsideScore, Sealed, Visit
 from mcidesk.records.refusals import NotAllowed
 from mcidesk.records.visits import VisitChanges
 from mcidesk.scoring.results import Assessment
@@ -60,6 +63,10 @@ class VisitRules(Area):
         return self._store.visits.scores_given(visit_id, task)
 
     def edit(self, visit_id: int, **changes: Unpack[VisitChanges]) -> None:
+        """The conclusion is a clinician's to give."""
+        if "conclusion" in changes and changes["conclusion"] != self._outline(visit_id).conclusion:
+            self._require("sign")
+        _check_outside(changes.get("outside_scores", ()), self._store.now().date())
         self._store.visits.edit(visit_id, **changes)
 
     def needs_assessing(self, visit_id: int) -> bool:
@@ -88,13 +95,13 @@ class VisitRules(Area):
     ) -> None:
         """Give a test its points, with the faults that are ticked and the reader's that are not."""
         if unknown := sorted({*faults, *cleared} - FAULTS.keys()):
-            raise Refusal(f"There is no fault with the code {unknown[0]}.")
+            raise Refusal(tr("There is no fault with the code {code}.", code=unknown[0]))
         author = self._store.account.name
         with self._store.together():
             visit = self._store.visits.get(visit_id)
             saved = visit.scores.get(task)
             if needs_reason(saved, points, faults) and not reason.strip():
-                raise Refusal("Please give a reason for changing a saved score.")
+                raise Refusal(tr("Please give a reason for changing a saved score."))
             # Going through the reader's faults afterwards leaves one's own blind points blind.
             kept = saved and saved.blind and (saved.author, saved.points) == (author, points)
             own = tuple(attempt for attempt in visit.attempts if attempt.task == task)
@@ -113,7 +120,7 @@ class VisitRules(Area):
 
     def gaps(self, case: Case) -> Gaps:
         visit, tests = case.visit, case.tests
-        drawn = [task for task in tests if task in visit.drawings()]
+        drawn = [task for task, test in tests.items() if test.standing in ("drawn", "imported")]
         return Gaps(
             unassessed=self.needs_assessing(visit.id),
             not_given=visit.remaining(),
@@ -135,15 +142,15 @@ class VisitRules(Area):
         with store.together():
             visit = self._outline(visit_id)
             if read and read.visit.assessment != visit.assessment:
-                raise Refusal("The models' result has just arrived. Cancel, and read it first.")
+                raise Refusal(tr("The models' result has just arrived. Cancel, and read it first."))
             # Once the tests have come from paper, nothing leads back to an open practice.
             for attempt in visit.attempts:
                 if attempt.status == "drawing" and not TASKS[attempt.task].scored:
                     store.attempts.repeat(visit_id, attempt.task, "Not finished")
             signed = store.visits.sign(visit_id)
-            findings = derive(signed, **cases.context(store, signed)).findings
+            findings = derive(signed, **cases.site(store), **cases.context(store, signed)).findings
             if findings.doubts and not doubts_checked:
-                raise Refusal("A score is in doubt. Check it, and say so, before signing.")
+                raise Refusal(tr("A score is in doubt. Check it, and say so, before signing."))
             store.visits.seal(signed, Sealed(findings_json=findings.model_dump_json()))
 
     def amend(self, visit_id: int, reason: str) -> None:
@@ -155,8 +162,21 @@ class VisitRules(Area):
         """Anyone may take back a visit that was begun by mistake, until something is drawn."""
         drawn = any(each.ink.strokes for each in self._store.visits.get(visit_id).attempts)
         if drawn and not may(self._store.account, "delete"):
-            raise NotAllowed("Only an administrator can delete a visit that has drawings.")
+            raise NotAllowed(tr("Only an administrator can delete a visit that has drawings."))
         self._store.visits.delete(visit_id)
 
     def _outline(self, visit_id: int) -> Visit:
         return self._store.visits.get(visit_id, strokes=False)
+
+
+def _check_outside(scores: Sequence[OutsideScore], today: date) -> None:
+    for score in scores:
+        top = OUTSIDE[score.test].maximum if score.test in OUTSIDE else score.maximum
+        if score.total > top or score.maximum != top:
+            raise Refusal(tr("The total goes from 0 to {top:g}.", top=top))
+        if not score.key.strip():
+            raise Refusal(tr("The test needs a name."))
+        if score.day and score.day > today:
+            raise Refusal(tr("That date is in the future."))
+    if len({score.key.casefold() for score in scores}) < len(scores):
+        raise Refusal(tr("This visit already has a score for that test."))

@@ -12,11 +12,11 @@ def test_the_note_says_who_what_and_who_signed():
         "Testa Placeholder, record T-0001, born 17 May 1948",
         "Screening band: Elevated.",
         "about 60%",
-        "the model estimates 18 / 36",
-        "; after 30 min 20 s",
+        "Model's total: 18 / 36",
+        ", after 30 min 20 s",
         "Delayed retention: 60% (model)",
         "Note: <b>Anxious</b>",
-        "Signed by Dr Test, 9 Mar 2026 10:30.",
+        "Signed by Dr Test, 9 Mar 2026, 10:30.",
         DISCLAIMER,
     ):
         assert words in note

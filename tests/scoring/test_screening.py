@@ -92,7 +92,10 @@ def test_any_one_or_two_drawings_give_a_result_that_says_what_is_missing(scorer,
     assert tuple(result.weights) == tuple(result.overlays) == tasks
     assert sum(result.weights.values()) == pytest.approx(1)
     assert {*tasks, *result.missing} == set(TASKS)
-    assert all(task in wording.caveats(result)[0] for task in result.missing)
+    assert all(
+        task in wording.caveats(result)[0].lower().partition("without")[2]
+        for task in result.missing
+    )
     assert result.thresholds != scorer.assess(drawings).screening.thresholds
 
 

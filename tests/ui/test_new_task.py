@@ -62,7 +62,7 @@ def test_a_new_test_is_given_scored_signed_and_exported(user, tmp_path):
     for key in ("1", "0", Qt.Key.Key_Return):
         user.qtbot.keyClick(user.window.focusWidget(), key)
     user.wait()
-    user.press("Sign", "Sign the visit…", "Sign", "Save PDF…")
+    user.press("Sign", "Sign the visit…", "Sign", "With technical appendix", "Save PDF…")
     user.choose_path(tmp_path / "report.pdf")
 
     report, exports = pdf_text(tmp_path / "report.pdf"), user.door.exports

@@ -54,7 +54,9 @@ def test_a_clock_at_ten_fifty_is_named_on_screen_and_in_every_output(user, tmp_p
 
     user.press("Result")
     assert f"{WRONG} (confirmed)" in user.sees() and "fault" in tones(user)
-    user.press("Continue to signing", "Sign the visit…", "Sign", "Save PDF…")
+    user.press(
+        "Continue to signing", "Sign the visit…", "Sign", "With technical appendix", "Save PDF…"
+    )
     user.choose_path(tmp_path / "report.pdf")
     first, *later = page_texts((tmp_path / "report.pdf").read_bytes())
     assert f"{WRONG} confirmed" in first and all(time in " ".join(later) for time in TIMES)

@@ -46,10 +46,10 @@ def test_a_visit_goes_from_pen_to_pdf_and_leaves_no_name_on_disk(
     assert all(score.blind and score.author == NAME for score in visit.scores.values())
     assert {drawing.ink.source for drawing in visit.drawings().values()} == {"pen"}
     shown = user.sees()
-    assert wording.estimate(screening).capitalize() in shown and screening.device in shown
+    assert wording.estimate(screening, plain=True) in shown and screening.device in shown
 
     user.press("Continue to signing")
-    user.fill({"MoCA total, if one was given separately": "26 / 30", "Note": NOTE})
+    user.fill({"Note": NOTE})
     user.press("Sign the visit…", "Sign", "Save PDF…")
     report = tmp_path_factory.mktemp("Quaxworthy") / "report.pdf"
     assert "uaxworthy" not in user.sees()
@@ -58,7 +58,7 @@ def test_a_visit_goes_from_pen_to_pdf_and_leaves_no_name_on_disk(
     text = pdf_text(report)
     for expected in (PATIENT, NUMBER, "9 Mar 1946", NOTE, NAME, "3 / 3", "not a diagnosis"):
         assert expected in text
-    assert wording.estimate(screening) in text and screening.model.version in text
+    assert wording.estimate(screening, plain=True) in text and screening.model.version in text
 
     def traces():
         files = files_in(tmp_path)

@@ -41,7 +41,7 @@ def test_the_report_has_every_figure_that_it_had(released):
         return set(re.findall(r"\d+(?:\.\d+)?(?:%|°| s\b| mm| / \d+)", " ".join(pages)))
 
     for shown in SIGNED:
-        pdf = released.exports.report(shown["id"], version=shown["version"])
+        pdf = released.exports.report(shown["id"], version=shown["version"], kind="technical")
         assert figures(page_texts(pdf)) >= figures(shown["pdf"])
 
 

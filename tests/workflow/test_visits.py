@@ -172,10 +172,10 @@ def test_the_estimate_says_that_it_ignores_the_clinicians_corrections(store, doo
         assert "too high" in text and "added “Connections missing”" in text and "too low" in text
 
 
-def test_a_suggestion_that_the_reader_withheld_is_said_to_be_so(store, outputs):
+def test_a_suggestion_that_the_reader_withheld_is_said_to_be_so(store, door, outputs):
     said = outputs(add_faulty_visit(store))
     assert "the reader suggests Contour 1, Numbers unsure, Hands 0" in said["note"]
-    assert "Numbers unsure" in " ".join(page_texts(said["pdf"]))
+    assert "Numbers unsure" in " ".join(page_texts(door.exports.report(1, kind="technical")))
     row = said["row"]
     assert [row[f"clock_{k}_reader"] for k in ("contour", "numbers", "hands")] == ["1", "", "0"]
     assert row["clock_hands"] == "" and "Clock: Shows 10:50, not 11:10" in row["faults"]
@@ -199,7 +199,9 @@ def test_a_long_trails_errors_are_counted_by_the_clinician_first(store, door):
 def test_a_low_band_is_never_given_alone_beside_a_gross_fault(store, door):
     visit = add_visit(store, scored=False, probability=0.1)
     door.visits.score(visit.id, "cube", {"cube": 0}, faults=["cube_flat"])
-    assert "does not outweigh these signs of impairment: Cube (no depth)." in door.exports.note(1)
+    note = door.exports.note(1)
+    assert "Concern: The drawing has no depth." in note and "Outweighed" in note
+    assert "Low" not in note
 
 
 def test_why_a_test_could_not_be_given_leaves_as_a_code(store, outputs):

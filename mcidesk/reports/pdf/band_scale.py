@@ -4,6 +4,7 @@ from reportlab.lib.colors import HexColor
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
+from mcidesk.language import tr
 from mcidesk.reports.pdf import style
 from mcidesk.reports.pdf.layout import Graphic, block, line
 from mcidesk.reports.pdf.lettering import draw_line, line_width
@@ -26,8 +27,8 @@ def band_scale(screening: Screening) -> Flowable:
             box = (left, _BAR_Y, max(right - left - 1.5, 0), _BAR_HEIGHT)
             block(canvas, box, BAND_COLOURS[band] if chosen else _OTHER_BANDS)
             type_ = style.CELL.strong().coloured(style.WHITE) if chosen else style.CELL
-            if line_width(title, type_) + 4 < right - left:
-                draw_line(canvas, (left + right) / 2, _BAR_Y + 4.6, title, type_.centred())
+            if line_width(tr(title), type_) + 4 < right - left:
+                draw_line(canvas, (left + right) / 2, _BAR_Y + 4.6, tr(title), type_.centred())
         draw_line(canvas, 0, 2, "0%", style.SMALL)
         draw_line(canvas, width, 2, "100%", style.SMALL.right())
         free_from = 22.0

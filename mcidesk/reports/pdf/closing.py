@@ -1,4 +1,4 @@
-"""The last sections: change since earlier visits, and the models' cards in brief."""
+"""The appendix's last sections: results across visits, and the models' cards in brief."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,6 +9,7 @@ from reportlab.platypus import Flowable, KeepTogether
 
 from mcidesk import __version__
 from mcidesk.findings.values import Compared, Series
+from mcidesk.language import tr
 from mcidesk.reports import trends
 from mcidesk.reports.pdf import layout, style
 from mcidesk.reports.pdf.layout import Cell, Graphic, gap
@@ -18,12 +19,8 @@ from mcidesk.scoring import wording
 from mcidesk.scoring.results import Assessment, ModelCard
 
 _MOST_VISITS = 5
-_VISIT_WIDTH = 56
+_VISIT_WIDTH = 60
 _PLOT_WIDTH = 72
-_CAUTION = (
-    "Scores vary from day to day and improve with practice; no threshold of reliable change has "
-    "been established for these tests. Plots span each whole scale, or zero to the longest time."
-)
 
 
 def change_section(subject: Subject, width: float) -> list[Flowable]:
@@ -46,22 +43,24 @@ def change_section(subject: Subject, width: float) -> list[Flowable]:
             )
             for n in shown
         ]
-        label = f"{trends.series_label(one)}{'' if one.higher_is_better else ' (lower is better)'}"
+        label = trends.series_label(one)
+        label = label if one.higher_is_better else tr("{result} (lower is better)", result=label)
         rows.append([Text(label, style.CELL), *values, _plot(one, visits)])
     label_width = width - _PLOT_WIDTH - _VISIT_WIDTH * len(shown)
-    notes = trends.unlike_texts(change)
-    if not all(visit.signed for visit in visits[:-1]):
-        notes.append("Not all of the earlier visits have been signed.")
+    notes = []
     if len(shown) < len(visits):
         notes.append(
-            f"The table has the first and the latest of {len(visits)} visits; plots have all."
+            tr(
+                "The table has the first and the latest of {n} visits; plots have all.",
+                n=len(visits),
+            )
         )
     section = [
-        *layout.section_title("Change since earlier visits", width),
+        *layout.section_title(tr("Results across visits"), width),
         layout.table(rows, [label_width, *[_VISIT_WIDTH] * len(shown), _PLOT_WIDTH]),
         gap(4),
         *([layout.bullets(notes, width, style.CELL), gap(2)] if notes else []),
-        Text(_CAUTION, style.SMALL),
+        Text(tr("Plots span each whole scale, or zero to the longest time."), style.SMALL),
     ]
     return [KeepTogether(section)]
 
@@ -95,28 +94,34 @@ def models_section(assessment: Assessment, width: float) -> list[Flowable]:
     if not cards:
         return []
     first, *others = (_card(card, device, width) for card, device in cards.items())
-    title = layout.section_title("About the model" + "s" * bool(others), width)
+    title = layout.section_title(tr("About the models"), width)
     return [
         KeepTogether([*title, *first]),
         *(KeepTogether([gap(9), *card]) for card in others),
         gap(5),
-        Text(f"Report made by MCI Desk {__version__}.", style.SMALL),
+        Text(tr("Report made by MCI Desk {version}.", version=__version__), style.SMALL),
     ]
 
 
 def _card(card: ModelCard, device: str, width: float) -> list[Flowable]:
     facts = {
-        "Fitted on": card.population,
-        "Tested by": card.evaluation,
-        "Measured": "\n".join(map(wording.figure_text, card.figures)),
-        "Limits": "\n".join(card.limits),
+        tr("Fitted on"): tr(card.population),
+        tr("Tested by"): tr(card.evaluation),
+        tr("Measured"): "\n".join(map(wording.figure_text, card.figures)),
+        tr("Limits"): "\n".join(map(tr, card.limits)),
     }
     rows = [
         [Text(label, style.CELL.coloured(style.MUTED)), Text(text, style.CELL)]
         for label, text in facts.items()
         if text
     ]
-    details = layout.grid(rows, [56, width - 56], *layout.padding(0, 1.5))
+    details = layout.grid(rows, [66, width - 66], *layout.padding(0, 1.5))
     details.splitInRow = 1
-    about = f"Version {card.version}, recipe {card.recipe}, {card.people} people, run on {device}"
+    about = tr(
+        "Version {version}, recipe {recipe}, {people} people, run on {device}",
+        version=card.version,
+        recipe=card.recipe,
+        people=card.people,
+        device=device,
+    )
     return [Text(card.name, style.BODY.strong()), Text(about, style.SMALL), gap(2), details]

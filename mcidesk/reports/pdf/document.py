@@ -2,7 +2,7 @@
 
 import io
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pypdfium2
 from reportlab.lib.pagesizes import A4, LETTER
@@ -14,25 +14,31 @@ from reportlab.platypus import (
     Frame,
     FrameBreak,
     KeepInFrame,
+    KeepTogether,
     NextPageTemplate,
+    PageBreak,
     PageTemplate,
 )
 
 from mcidesk import __version__
+from mcidesk.errors import Refusal
 from mcidesk.findings.anonymous import anonymous
 from mcidesk.findings.derive import derive
 from mcidesk.findings.values import Case
+from mcidesk.language import current, later, speaking, tr
 from mcidesk.paper.pictures import PDFIUM_LOCK
 from mcidesk.records.models import Clinic, Visit
-from mcidesk.reports import trends
-from mcidesk.reports.pdf import closing, first_page, layout, sections, style
+from mcidesk.reports import ReportKind, summary, trends
+from mcidesk.reports.pdf import closing, drawings, first_page, layout, sections, style
 from mcidesk.reports.pdf.figure_section import figure_section
 from mcidesk.reports.pdf.fonts import bundled
+from mcidesk.reports.pdf.letter import letter
 from mcidesk.reports.pdf.lettering import draw_line
 from mcidesk.reports.pdf.style import MARGIN
 from mcidesk.reports.pdf.subject import Subject
 from mcidesk.reports.pdf.text import Text
 from mcidesk.reports.pdf.weights import WEIGHTS_TITLE, weights_table
+from mcidesk.scoring import wording
 from mcidesk.tasks.catalog import TASKS
 
 _NO_LETTERHEAD = Clinic()
@@ -40,9 +46,12 @@ _FIRST_TOP = 36
 _TOP = 56
 _BOTTOM = 46
 _SIGN_OFF_HEIGHT = 48
+_SIGN_OFF_GAP = 4
+_DRAWING_HEIGHTS = (135, 110, 90)
+_FEW_TESTS = 7
 _FOOTER_Y = 28
-_FOOTER = "A research screening aid, not a diagnosis. Confidential."
-_WARNINGS = {"draft": "Not signed", "superseded": "SUPERSEDED"}
+_FOOTER = later("A research screening aid, not a diagnosis. Confidential.")
+_WARNINGS = {"draft": later("Not signed"), "superseded": later("SUPERSEDED")}
 _RENDERING = threading.Lock()
 """reportlab's fonts are shared, and serve one document at a time."""
 
@@ -53,42 +62,44 @@ def render_report(
     clinic: Clinic = _NO_LETTERHEAD,
     earlier: Sequence[Visit] = (),
     deidentified: bool = False,
+    kind: ReportKind = "referrer",
 ) -> bytes:
-    """The report of a visit that is in no records, or of one as today's rules would see it."""
+    """The report of a visit that is in no records, or of one as the default rules would see it."""
     began = visit.started_at.timestamp()
     newest = {each.id: each for each in sorted(earlier, key=lambda each: each.version)}
     before = [v for v in newest.values() if v.id != visit.id and v.started_at.timestamp() <= began]
     cases = [derive(v) for v in sorted(before, key=lambda v: v.started_at.timestamp())]
-    return render_case(derive(visit, clinic=clinic, earlier=cases), deidentified=deidentified)
+    case = derive(visit, clinic=clinic, earlier=cases)
+    return render_case(case, deidentified=deidentified, kind=kind)
 
 
-def render_case(case: Case, *, deidentified: bool = False) -> bytes:
+def render_case(case: Case, *, deidentified: bool = False, kind: ReportKind = "referrer") -> bytes:
     """Nothing is written to disk, and the file's properties never name the patient."""
+    if kind == "letter" and deidentified:
+        raise Refusal(tr("A letter for the patient cannot be de-identified."))
     subject = Subject(anonymous(case) if deidentified else case, deidentified)
     page = A4 if case.findings.letterhead.paper == "A4" else LETTER
     width, output = page[0] - 2 * MARGIN, io.BytesIO()
-    with _RENDERING:
+    with _RENDERING, speaking(case.visit.patient.language if kind == "letter" else current()):
         document = BaseDocTemplate(
             output,
             pagesize=page,
-            pageTemplates=_templates(subject, page),
-            title=first_page.TITLE,
+            title=tr(first_page.TITLE),
             author="",
             subject="",
             creator=f"MCI Desk {__version__}",
-            lang="en",
+            lang=current(),
             initialFontName=bundled(False).name,
             invariant=deidentified,  # a fixed creation date, as the real one would date the visit
         )
-        story = [
-            NextPageTemplate("later"),
-            KeepInFrame(0, 0, first_page.first_page(subject, width), mode="shrink"),
-            FrameBreak(),
-            KeepInFrame(0, 0, first_page.sign_off(subject, width), mode="shrink"),
-        ]
-        if later := [part for section in _sections(subject, width) for part in section]:
-            story += [FrameBreak(), *later]
-        document.build(story, canvasmaker=_NumberedCanvas)
+        if kind == "letter":
+            frame = Frame(MARGIN, MARGIN, width, page[1] - 2 * MARGIN, 0, 0, 0, 0)
+            document.addPageTemplates(PageTemplate("letter", [frame]))
+            document.build([KeepInFrame(0, 0, letter(case, width), mode="shrink")])
+        else:
+            document.addPageTemplates(_templates(subject, page))
+            room = page[1] - _FIRST_TOP - _BOTTOM - _SIGN_OFF_HEIGHT - _SIGN_OFF_GAP
+            document.build(_story(subject, width, room, kind), canvasmaker=_NumberedCanvas)
     return output.getvalue()
 
 
@@ -101,35 +112,73 @@ def with_original(pdf: bytes, original: bytes, name: str) -> bytes:
     return output.getvalue()
 
 
-def _sections(subject: Subject, width: float) -> list[list[Flowable]]:
+def _story(subject: Subject, width: float, room: float, kind: ReportKind) -> list[Flowable]:
+    """The drawings go on page one if it has the `room` for them."""
+    case = subject.case
+    opening = first_page.first_page(subject, width)
+    spare = room - layout.height_of(opening, width)
+    for height in _DRAWING_HEIGHTS:
+        drawn = drawings.drawings(case, width, height)
+        if layout.height_of(drawn, width) <= spare:
+            opening, drawn = [*opening, *drawn], []
+            break
+    else:
+        drawn = drawings.drawings(case, width, _DRAWING_HEIGHTS[len(case.tests) > _FEW_TESTS])
+    overleaf = [*drawn, *_overleaf(subject, width)]
+    appendix = _appendix(subject, width) if kind == "technical" else []
+    if overleaf and appendix:
+        overleaf.append(PageBreak())
+    return [
+        NextPageTemplate("later"),
+        KeepInFrame(0, 0, opening, mode="shrink"),
+        FrameBreak(),
+        KeepInFrame(0, 0, first_page.sign_off(subject, width), mode="shrink"),
+        *([FrameBreak(), *overleaf, *appendix] if overleaf or appendix else []),
+    ]
+
+
+def _overleaf(subject: Subject, width: float) -> Iterator[Flowable]:
     case, visit = subject.case, subject.visit
-    figures = [test for test in case.tests.values() if TASKS[test.task].phase]
-    others = [test for test in case.tests.values() if not TASKS[test.task].phase]
 
     def titled(title: str, *body: Flowable) -> list[Flowable]:
-        return [CondPageBreak(70), *layout.section_title(title, width), *body]
+        return [CondPageBreak(70), *layout.heading(title), *body]
 
-    return [
-        titled("Clinician’s note", Text(visit.note))
-        if first_page.note_is_cut(visit, width)
-        else [],
-        titled(
-            f"What changed in version {visit.version}",
-            layout.bullets(altered, width),
-            *layout.labelled("Reason for the amendment", visit.amendment_reason),
+    if case.screening:
+        yield KeepTogether(drawings.evidence(case, case.screening, width))
+    if changes := trends.change_texts(case, subject.when):
+        notes = [
+            tr("Scores also improve with practice."),
+            *trends.unlike_texts(case.findings.change),
+        ]
+        yield from titled(tr("Change since earlier visits"), layout.bullets(changes, width))
+        yield from (layout.gap(3), Text(" ".join(notes), style.SMALL))
+    if first_page.note_is_cut(visit, width):
+        yield from titled(tr("Clinician’s note"), Text(visit.note))
+    if altered := trends.alteration_texts(case):
+        yield from titled(
+            tr("What changed in version {n}", n=visit.version), layout.bullets(altered, width)
         )
-        if (altered := trends.alteration_texts(case))
-        else [],
-        titled(WEIGHTS_TITLE, *weights_table(case.screening, width))
-        if case.screening and not first_page.has_room_for_weights(case)
-        else [],
-        *(sections.task_section(case, test, width) for test in others),
-        figure_section(case, figures, width)
-        if any(test.standing != "not_given" for test in figures)
-        else [],
-        closing.change_section(subject, width),
-        closing.models_section(case.assessment, width),
-    ]
+        yield from layout.labelled(tr("Reason for the amendment"), visit.amendment_reason)
+
+
+def _appendix(subject: Subject, width: float) -> list[Flowable]:
+    case = subject.case
+    figures = [test for test in case.tests.values() if TASKS[test.task].phase]
+    others = [test for test in case.tests.values() if not TASKS[test.task].phase]
+    parts: list[Flowable] = []
+    if screening := case.screening:
+        parts += [
+            *layout.section_title(tr(WEIGHTS_TITLE), width),
+            Text(f"{summary.band_title(case)}: {wording.estimate(screening)}."),
+            layout.gap(4),
+            *weights_table(screening, width),
+        ]
+    parts += [part for test in others for part in sections.task_section(case, test, width)]
+    if any(test.standing != "not_given" for test in figures):
+        parts += figure_section(case, figures, width)
+    parts += closing.change_section(subject, width)
+    parts += closing.models_section(case.assessment, width)
+    return [Text(tr("Technical appendix"), style.NAME), *parts] if parts else []
 
 
 def _templates(subject: Subject, page: tuple[float, float]) -> list[PageTemplate]:
@@ -139,10 +188,10 @@ def _templates(subject: Subject, page: tuple[float, float]) -> list[PageTemplate
         return Frame(MARGIN, bottom, width, top - bottom, 0, 0, 0, 0)
 
     def footer(canvas: Canvas, _document: BaseDocTemplate) -> None:
-        draw_line(canvas, MARGIN, _FOOTER_Y, _FOOTER, style.SMALL)
+        draw_line(canvas, MARGIN, _FOOTER_Y, tr(_FOOTER), style.SMALL)
         if warning := _WARNINGS.get(subject.case.status):
             type_ = style.CELL.strong().centred().coloured(style.WARNING)
-            draw_line(canvas, MARGIN + 0.65 * width, _FOOTER_Y, warning, type_)
+            draw_line(canvas, MARGIN + 0.72 * width, _FOOTER_Y, tr(warning), type_)
         canvas.saveState()
         canvas.translate(MARGIN + width, _FOOTER_Y)
         canvas.doForm(f"Number{canvas.getPageNumber()}")
@@ -155,7 +204,10 @@ def _templates(subject: Subject, page: tuple[float, float]) -> list[PageTemplate
         footer(canvas, document)
 
     signature_top = _BOTTOM + _SIGN_OFF_HEIGHT
-    first = [frame(signature_top + 4, height - _FIRST_TOP), frame(_BOTTOM, signature_top)]
+    first = [
+        frame(signature_top + _SIGN_OFF_GAP, height - _FIRST_TOP),
+        frame(_BOTTOM, signature_top),
+    ]
     return [
         PageTemplate("first", first, onPage=footer),
         PageTemplate("later", [frame(_BOTTOM, height - _TOP)], onPage=header_and_footer),
@@ -165,10 +217,10 @@ def _templates(subject: Subject, page: tuple[float, float]) -> list[PageTemplate
 def _running_header(subject: Subject, width: float) -> Flowable:
     visit = subject.visit
     facts = {
-        "Record": visit.patient.record_number,
-        "Born": subject.born,
-        "Visit": subject.day(visit.started_at),
-        "Version": str(visit.version) if visit.version > 1 else "",
+        tr("Record"): visit.patient.record_number,
+        tr("Born"): subject.born,
+        tr("Visit"): subject.day(visit.started_at),
+        tr("Version"): str(visit.version) if visit.version > 1 else "",
     }
     identifiers = "  ·  ".join(f"{label} {value}" for label, value in facts.items() if value)
     row = [
@@ -184,8 +236,8 @@ class _NumberedCanvas(Canvas):
     def save(self) -> None:
         total = self.getPageNumber() - 1
         for number in range(1, total + 1):
-            self.beginForm(f"Number{number}", -2 * MARGIN, -MARGIN, 0, MARGIN)
-            text = f"Page {number} of {total}"
+            self.beginForm(f"Number{number}", -3 * MARGIN, -MARGIN, 0, MARGIN)
+            text = tr("Page {n} of {total}", n=number, total=total)
             draw_line(self, 0, 0, text, style.SMALL.right())
             self.endForm()
         super().save()

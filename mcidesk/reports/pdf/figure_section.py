@@ -6,23 +6,26 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, KeepTogether
 
 from mcidesk.findings.values import Case, TaskFindings
+from mcidesk.language import later, tr
 from mcidesk.reports import faults, summary
 from mcidesk.reports.pdf import layout, sections, style
 from mcidesk.reports.pdf.layout import Cell, Graphic, gap
-from mcidesk.reports.pdf.panel import Panel, drawing_panel, stroke_lines
+from mcidesk.reports.pdf.panel import drawing_panel, stroke_lines
 from mcidesk.reports.pdf.text import Text
 from mcidesk.reports.summary import points_text
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.tasks.rocf import ELEMENTS, FIGURE, REFERENCE
+from mcidesk.tasks.rocf import ELEMENTS, FIGURE
 
-_TITLE = "Complex figure"
+_TITLE = later("Complex figure")
 _LABEL_WIDTH = 200
 _KEY_WIDTH, _KEY_HEIGHT = 30, 13.5
 _PANELS_HEIGHT = 350
 """Shared out like the width, so that panels keep their shape."""
-_POINTS = "Points: 2 accurate and well placed, 1 one of the two, ½ only recognisable, 0 absent."
-_ESTIMATES = (
-    " Numbers on a drawing show where the model places the elements that earned points. Its"
+_POINTS = later(
+    "Points: 2 accurate and well placed, 1 one of the two, ½ only recognisable, 0 absent."
+)
+_ESTIMATES = later(
+    "Numbers on a drawing show where the model places the elements that earned points. Its"
     " total is estimated from the whole drawing, and is stricter than the sum of the points that"
     " it suggests."
 )
@@ -31,17 +34,14 @@ _ESTIMATES = (
 def figure_section(case: Case, tests: list[TaskFindings], width: float) -> list[Flowable]:
     count = max(len(tests), 2)
     panels = [_phase(case, test, _PANELS_HEIGHT / count) for test in tests]
-    if len(tests) == 1:
-        reference = Panel(REFERENCE).flowable(_PANELS_HEIGHT / count)
-        panels.append([Text("Reference figure", style.CELL.strong()), gap(2), reference])
-    opening = [*layout.section_title(_TITLE, width), *layout.even_columns(panels, width, count)]
+    opening = [*layout.section_title(tr(_TITLE), width), *layout.even_columns(panels, width, count)]
     if case.assessment.rocf or any(test.score.points for test in tests):
-        key = Text(_POINTS + (_ESTIMATES if case.assessment.rocf else ""), style.SMALL)
+        key = Text(f"{tr(_POINTS)} {tr(_ESTIMATES) if case.assessment.rocf else ''}", style.SMALL)
         opening += [gap(8), _sheet(tests, width), gap(3), key]
     section: list[Flowable] = [KeepTogether(opening)]
-    measured = [{m.label: m.text for m in test.measures if m.key != "pen"} for test in tests]
+    measured = [{tr(m.label): m.shown for m in test.measures if m.key != "pen"} for test in tests]
     if labels := dict.fromkeys(label for texts in measured for label in texts):
-        rows: list[list[Cell]] = [[Text("Pen", style.CELL.strong()), *_heads(tests)]]
+        rows: list[list[Cell]] = [[Text(tr("Pen"), style.CELL.strong()), *_heads(tests)]]
         for label in labels:
             cells = (Text(texts.get(label, "–"), style.CELL.centred()) for texts in measured)
             rows.append([Text(label, style.CELL), *cells])
@@ -49,23 +49,23 @@ def figure_section(case: Case, tests: list[TaskFindings], width: float) -> list[
         section.append(KeepTogether([gap(8), layout.table(rows, widths)]))
     for test in tests:
         if overlays := sections.overlay_cells(case, test):
-            heading = [gap(8), Text(TASKS[test.task].phase, style.HEADING)]
+            heading = [gap(8), Text(tr(TASKS[test.task].phase), style.HEADING)]
             section.append(KeepTogether([*heading, *layout.even_columns(overlays, width, 3)]))
     for test in tests:
-        section += sections.remarks(case, test.task, f"{TASKS[test.task].phase}: ")
+        section += sections.remarks(case, test.task, f"{tr(TASKS[test.task].phase)}: ")
     return section
 
 
 def _heads(tests: list[TaskFindings]) -> list[Cell]:
-    return [Text(TASKS[test.task].phase, style.CELL.strong().centred()) for test in tests]
+    return [Text(tr(TASKS[test.task].phase), style.CELL.strong().centred()) for test in tests]
 
 
 def _phase(case: Case, test: TaskFindings, height: float) -> Cell:
-    title = TASKS[test.task].phase
+    title = tr(TASKS[test.task].phase)
     if test.delay_s is not None:
-        title += f", after {summary.duration_text(test.delay_s)}"
+        title += ", " + tr("after {delay}", delay=summary.duration_text(test.delay_s))
     estimate = case.assessment.rocf.get(test.task)
-    facts = {"Model": summary.rocf_estimate_text(estimate)} if estimate else {}
+    facts = {tr("Model"): summary.rocf_estimate_text(estimate)} if estimate else {}
     notes = [
         sections.scored_by(case, test),
         faults.turned_text(test),
@@ -87,17 +87,19 @@ def _sheet(tests: list[TaskFindings], width: float) -> Flowable:
     given, model = style.CELL.strong().centred(), style.CELL.coloured(style.MUTED).centred()
     rows: list[list[Cell]] = [
         [[], [], *(cell for head in _heads(tests) for cell in (head, []))],
-        [Text("Element", style.CELL.strong()), []],
+        [Text(tr("Element"), style.CELL.strong()), []],
     ]
-    rows[1] += [Text(who, style.SMALL.centred()) for _ in tests for who in ("Clinician", "Model")]
+    rows[1] += [
+        Text(who, style.SMALL.centred()) for _ in tests for who in (tr("Clinician"), tr("Model"))
+    ]
     for number, item in enumerate(tests[0].score.rubric, start=1):
-        row: list[Cell] = [Text(item.label, style.CELL), _key(number)]
+        row: list[Cell] = [Text(tr(item.label), style.CELL), _key(number)]
         for test in tests:
             row.append(Text(points_text(test.score.points.get(item.key)), given))
             row.append(Text(points_text(test.suggested.get(item.key)), model))
         rows.append(row)
     totals: list[Cell] = [
-        Text(f"Total, out of {tests[0].score.maximum:g}", style.CELL.strong()),
+        Text(tr("Total, out of {top:g}", top=tests[0].score.maximum), style.CELL.strong()),
         [],
     ]
     for score in (test.score for test in tests):
@@ -118,13 +120,13 @@ def _sheet(tests: list[TaskFindings], width: float) -> Flowable:
 
 
 def _key(number: int) -> Flowable:
-    """The reference figure in miniature, with one element picked out."""
+    """The reference figure in miniature, with one element picked out, unlike ink, in blue."""
 
     def paint(canvas: Canvas, _width: float, height: float) -> None:
         scale = height / FIGURE.size_mm[1]
         for lines, colour, weight in (
             (FIGURE.lines_mm, "#C3CAD1", 0.2),
-            (ELEMENTS[number].lines_mm, style.INK, 0.6),
+            (ELEMENTS[number].lines_mm, style.KEY, 0.6),
         ):
             placed = [np.array(line) * (scale, -scale) + (0, height) for line in lines]
             stroke_lines(canvas, placed, colour, weight)

@@ -1,6 +1,7 @@
 """Columns, tables and headings, from which every page is built."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import Any
 
 from reportlab.lib.colors import HexColor
@@ -116,18 +117,28 @@ def table(
     )
 
 
+def heading(title: str) -> list[Flowable]:
+    return [gap(12), Text(title, style.HEADING), gap(3)]
+
+
+def height_of(parts: Sequence[Flowable], width: float) -> float:
+    return sum(part.wrap(width, inf)[1] for part in parts)
+
+
 def section_title(title: str, width: float, aside: str = "") -> list[Flowable]:
     row = [Text(title, style.TITLE), Text(aside, style.BODY.strong().right())]
     underline = ("LINEBELOW", *ALL, 1, HexColor(style.ACCENT))
     spacing = [("VALIGN", *ALL, "BOTTOM"), ("BOTTOMPADDING", *ALL, 2)]
-    heading = grid([row], [width / 2] * 2, underline, *spacing)
+    heading = grid(
+        [row], [width * 0.45, width * 0.55] if aside else [width, 0], underline, *spacing
+    )
     heading.spaceBefore = _SECTION_GAP
     return [heading, gap(7)]
 
 
 def bullets(items: Sequence[str], width: float, type_: style.Style = style.BODY) -> Table:
     rows = [[Text("•", type_.coloured(style.MUTED)), Text(item, type_)] for item in items]
-    table = grid(rows, [9, width - 9])
+    table = grid(rows, [type_.size, width - type_.size])
     table.splitInRow = 1
     return table
 

@@ -14,6 +14,7 @@ from reportlab.platypus import Flowable
 
 from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.ink.strokes import Floats
+from mcidesk.language import tr
 from mcidesk.reports.labels import label_places
 from mcidesk.reports.pdf import style
 from mcidesk.reports.pdf.layout import Graphic, block, gap
@@ -154,11 +155,11 @@ def drawing_panel(
     """A test's page, upright."""
     drawing = case.visit.drawings().get(test.task)
     if drawing is None:
-        return _empty_panel(height, "No drawing")
+        return _empty_panel(height, tr("No drawing"))
     if test.task in case.withheld:
-        return _empty_panel(height, "Withheld: may hold a name")
+        return _empty_panel(height, tr("Withheld: may hold a name"))
     if not drawing.ink.strokes:
-        return _empty_panel(height, "Left blank")
+        return _empty_panel(height, tr("Left blank"))
     return Panel(drawing, overlay, marks, test.turned_deg, test.ignored).flowable(height)
 
 
@@ -174,13 +175,13 @@ def legend(kind: str) -> list[Flowable]:
     signed = kind == "signed"
 
     def paint(canvas: Canvas, width: float, height: float) -> None:
-        ends = ("– lowered", "raised +") if signed else ("less", "more")
+        ends = (f"– {tr('Lowered')}", f"{tr('Raised')} +") if signed else (tr("Least"), tr("Most"))
         left, right = (line_width(end, style.SMALL) + 4 for end in ends)
         canvas.drawImage(_on_white(colours.legend_rgba(kind)), left, 2, width - left - right, 5)
         draw_line(canvas, 0, 2, ends[0], style.SMALL)
         draw_line(canvas, width, 2, ends[1], style.SMALL.right())
 
-    return [gap(2), Graphic(10, paint), Text(wording.OVERLAY_LEGENDS[kind], style.SMALL)]
+    return [gap(2), Graphic(10, paint), Text(tr(wording.OVERLAY_LEGENDS[kind]), style.SMALL)]
 
 
 def stroke_lines(canvas: Canvas, lines: Sequence[Floats], colour: str, weight: float) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reportlab.platypus import Flowable, KeepTogether
 
 from mcidesk.findings.values import Case, TaskFindings
+from mcidesk.language import tr
 from mcidesk.reports import faults, summary
 from mcidesk.reports.pdf import layout, style
 from mcidesk.reports.pdf.layout import Cell, gap
@@ -23,9 +24,9 @@ _WITHHELD_WIDTH = 54
 
 
 def task_section(case: Case, test: TaskFindings, width: float) -> list[Flowable]:
-    title = layout.section_title(TASKS[test.task].title, width, summary.score_text(test))
+    title = layout.section_title(tr(TASKS[test.task].title), width, summary.score_text(test))
     said = remarks(case, test.task)
-    if test.task not in case.visit.drawings():
+    if test.task not in case.visit.drawings() or not TASKS[test.task].drawn:
         return [KeepTogether([*title, *said[:3]]), *said[3:]] if said else []
     overlays = overlay_cells(case, test)
     column = layout.column_width(width, 3)
@@ -33,12 +34,12 @@ def task_section(case: Case, test: TaskFindings, width: float) -> list[Flowable]
         Measure(key="", label=label, value=0, text=text)
         for label, text in summary.derived_texts(test).items()
     ]
-    on_ink = _measures_table("Measured on the ink", shape, column)
-    pen = _measures_table("Pen", [m for m in test.measures if m.group == "pen"], column)
+    on_ink = _measures_table(tr("Measured on the ink"), shape, column)
+    pen = _measures_table(tr("Pen"), [m for m in test.measures if m.group == "pen"], column)
     rubric = _rubric(case, test, column if overlays else width - column - style.GUTTER)
     marks = [*test.marks, *faults.fault_marks(test)]
     drawn = [
-        Text("As read" if marks else "As drawn", style.CELL.strong()),
+        Text(tr("As read") if marks else tr("As drawn"), style.CELL.strong()),
         gap(2),
         drawing_panel(case, test, _PANEL_HEIGHT, marks),
         gap(2),
@@ -66,19 +67,19 @@ def fault_list(test: TaskFindings, width: float) -> list[Flowable]:
         [
             Text(f"({line.number})", style.BODY.strong().coloured(style.FAULT)),
             Text(line.words),
-            Text(faults.VERDICTS[line.verdict], style.CELL.coloured(style.MUTED).right()),
+            Text(tr(faults.VERDICTS[line.verdict]), style.CELL.coloured(style.MUTED).right()),
         ]
         for line in faults.fault_lines(test)
     ]
-    return [layout.grid(rows, [18, width - 104, 86])] if rows else []
+    return [layout.grid(rows, [18, width - 128, 110])] if rows else []
 
 
 def overlay_cells(case: Case, test: TaskFindings) -> list[list[Flowable]]:
     """The screening model's overlays, the default first, then those of a site's own models."""
     overlays = case.screening.overlays.get(test.task, ()) if case.screening else ()
-    titled = [(OVERLAY_TITLES[overlay.kind], overlay) for overlay in overlays]
+    titled = [(tr(OVERLAY_TITLES[overlay.kind]), overlay) for overlay in overlays]
     titled += [
-        (f.label, f.overlay) for f in case.assessment.findings.get(test.task, ()) if f.overlay
+        (tr(f.label), f.overlay) for f in case.assessment.findings.get(test.task, ()) if f.overlay
     ]
     height = _OVERLAY_HEIGHT if len(titled) > 1 else _LONE_OVERLAY_HEIGHT
     return [
@@ -98,10 +99,10 @@ def _measures_table(title: str, measures: Sequence[Measure], width: float) -> li
     rows: list[list[Cell]] = [[Text(title, style.CELL.strong()), []]]
     for row in measures:
         type_ = style.SMALL if row.value is None else style.CELL
-        rows.append([Text(row.label, style.CELL), Text(row.text, type_.right())])
+        rows.append([Text(tr(row.label), style.CELL), Text(row.shown, type_.right())])
     # The reason why a measure is withheld may wrap, so that it does not squeeze every label.
     widest = max(
-        min(line_width(row.text, style.CELL), _WITHHELD_WIDTH if row.value is None else width)
+        min(line_width(row.shown, style.CELL), _WITHHELD_WIDTH if row.value is None else width)
         for row in measures
     )
     values = min(widest + 3, width / 2)
@@ -112,11 +113,15 @@ def _rubric(case: Case, test: TaskFindings, width: float) -> list[Flowable]:
     given = test.score.points
     head, muted = style.CELL.strong(), style.CELL.coloured(style.MUTED)
     rows = [
-        [Text("Points", head), Text("Suggested", head.right()), Text("Clinician", head.right())]
+        [
+            Text(tr("Points"), head),
+            Text(tr("Suggested"), head.right()),
+            Text(tr("Clinician"), head.right()),
+        ]
     ]
     rows += [
         [
-            Text(item.label, style.CELL),
+            Text(tr(item.label), style.CELL),
             Text(summary.suggestion_text(test, item.key), muted.right()),
             Text(points_text(given.get(item.key)), head.right()),
         ]
@@ -124,25 +129,25 @@ def _rubric(case: Case, test: TaskFindings, width: float) -> list[Flowable]:
         if item.key in {*given, *test.suggested, *test.undecided}
     ]
     author = Text(scored_by(case, test), style.SMALL, most_lines=2)
-    return [layout.table(rows, [width - 88, 46, 42]), gap(2), author] if len(rows) > 1 else []
+    return [layout.table(rows, [width - 92, 46, 46]), gap(2), author] if len(rows) > 1 else []
 
 
 def remarks(case: Case, task: str, prefix: str = "") -> list[Flowable]:
     """What was typed about a test, and what other models found: any of it may run over a page."""
     assessment, score = case.assessment, case.visit.scores.get(task)
     rows = [
-        (f"{finding.label} ({finding.model.name} {finding.model.version})", finding.text)
+        (f"{tr(finding.label)} ({finding.model.name} {finding.model.version})", finding.text)
         for finding in assessment.findings.get(task, ())
     ]
-    rows.append(("Not scored by the model", assessment.declined.get(task, "")))
+    rows.append((tr("Not scored by the model"), tr(assessment.declined.get(task, ""))))
     for attempt in (attempt for attempt in case.visit.attempts if attempt.task == task):
         repeated = attempt.status == "repeated"
-        rows.append(("Repeated because" if repeated else "Reason", attempt.reason))
+        rows.append((tr("Repeated because") if repeated else tr("Reason"), attempt.reason))
         rows.append(
-            ("Note on the earlier attempt" if repeated else "Examiner’s note", attempt.note)
+            (tr("Note on the earlier attempt") if repeated else tr("Examiner’s note"), attempt.note)
         )
     if score:
-        rows.append(("Reason for the score", score.reason))
+        rows.append((tr("Reason for the score"), score.reason))
     return [part for label, text in rows for part in layout.labelled(prefix + label, text)]
 
 
@@ -150,5 +155,5 @@ def scored_by(case: Case, test: TaskFindings) -> str:
     score = case.visit.scores.get(test.task)
     if score is None or not test.score.points or not (score.author or score.blind):
         return ""
-    by = f" by {score.author}" if score.author else ""
-    return f"Scored{by}{', before seeing the model’s result' if score.blind else ''}."
+    by = tr("Scored by {name}.", name=score.author) if score.author else ""
+    return f"{by} {tr('Scored before seeing the model.') if score.blind else ''}".strip()

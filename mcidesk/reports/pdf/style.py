@@ -10,6 +10,8 @@ ACCENT = "#1D4E6B"
 WARNING = "#A3271C"
 WARNING_TINT = "#FBE9E7"
 FAULT = "#B8420A"
+FAULT_TINT = "#FDF0E6"
+KEY = "#1F7AB8"
 WHITE = "#FFFFFF"
 
 MARGIN = 46
@@ -38,7 +40,7 @@ class Style:
         return replace(self, colour=colour)
 
 
-RESULT = Style(21, 26, bold=True)
+RESULT = Style(17, 23, bold=True)
 NAME = Style(15, 21, bold=True)
 TITLE = Style(12.5, 17, bold=True, colour=ACCENT)
 LEAD = Style(10.5, 14.5)

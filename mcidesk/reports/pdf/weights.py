@@ -3,6 +3,7 @@
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
+from mcidesk.language import later, tr
 from mcidesk.reports.pdf import layout, style
 from mcidesk.reports.pdf.layout import Cell, Graphic, gap
 from mcidesk.reports.pdf.text import Text
@@ -10,17 +11,22 @@ from mcidesk.scoring import wording
 from mcidesk.scoring.results import Screening
 from mcidesk.tasks.catalog import TASKS
 
-WEIGHTS_TITLE = "What the estimate rests on"
+WEIGHTS_TITLE = later("What the estimate rests on")
 _BAR = "#8496A6"
 
 
 def weights_table(screening: Screening, width: float) -> list[Flowable]:
     contributions = screening.contributions or {}
     widest = max([1.0, *map(abs, contributions.values())])
-    heads = ["Test", "Weight", "", *(["Effect on the estimate", ""] if contributions else [])]
+    heads = [
+        tr("Test"),
+        tr("Weight"),
+        "",
+        *([tr("Effect on the estimate"), ""] if contributions else []),
+    ]
     rows: list[list[Cell]] = [[Text(head, style.CELL.strong()) for head in heads]]
     for task, weight in screening.weights.items():
-        title = TASKS[task].title if task in TASKS else task
+        title = tr(TASKS[task].title)
         row: list[Cell] = [
             Text(title, style.CELL),
             Text(f"{weight:.0%}", style.CELL),
@@ -32,9 +38,9 @@ def weights_table(screening: Screening, width: float) -> list[Flowable]:
             row.append(_bar(0.5, 0.5 + effect / widest / 2))
         rows.append(row)
     shares = (0.17, 0.08, 0.27, 0.21, 0.27) if contributions else (0.17, 0.08, 0.75)
-    meaning = "Weight is the share of the model’s reliance on each drawing."
+    meaning = tr("Weight is the share of the model’s reliance on each drawing.")
     if contributions:
-        meaning += " Effect is in log-odds, against the average person it was fitted on."
+        meaning += " " + tr("Effect is in log-odds, against the average person it was fitted on.")
     return [
         layout.table(rows, [share * width for share in shares]),
         gap(3),

@@ -28,6 +28,7 @@ from mcidesk.ui.widgets import (
 _TABS = {
     "clinic": "Clinic",
     "tests": "Tests",
+    "findings": "Findings",
     "pen": "Pen and screens",
     "people": "People",
     "security": "Security",
@@ -57,6 +58,10 @@ class SettingsPage(Page):
             content: QWidget = Security(self.desk)
         elif self.tab == "people":
             content = PeoplePanel(self.desk)
+        elif self.tab == "findings":
+            from mcidesk.ui.admin.findings_panel import FindingsPanel
+
+            content = self._for_clinicians(column(FindingsPanel(self.desk)))
         elif self.tab == "tests":
             protocol = Card("Giving the tests", ProtocolPanel(self.door))
             cards = self._for_clinicians(row((protocol, 2), (self._scoring(), 1)))

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records.models import LONGEST_TEXT, Patient
 from mcidesk.reports.summary import CONFOUNDS
 from mcidesk.tasks.instructions import languages
@@ -29,6 +30,9 @@ class Intake(dialogs.Dialog):
         self.born = DateField("birth date", patient.birth_date)
         self.education = number_field(2, patient.education_years, "Not known")
         self.language = combo({patient.language: patient.language} | languages(), patient.language)
+        self.sex = combo(
+            {"": tr("Not recorded"), "female": tr("Female"), "male": tr("Male")}, patient.sex
+        )
         self.hand = Choice({"right": "Right", "left": "Left"}, patient.hand)
         self.confounds = {key: QCheckBox(text.capitalize()) for key, text in CONFOUNDS.items()}
         boxes = QGridLayout()
@@ -43,8 +47,9 @@ class Intake(dialogs.Dialog):
             "Edit patient" if patient.id else "New patient",
             row((field("Name", self.name), 3), (field("Record number", self.number), 2)),
             row(
-                (field("Birth date", self.born), 3),
+                (field("Birth date", self.born), 4),
                 (field("Years of education", self.education), 2),
+                (field(tr("Sex"), self.sex), 2),
             ),
             row(
                 (field("Language of the instructions", self.language), 3),
@@ -68,6 +73,7 @@ class Intake(dialogs.Dialog):
             record_number=self.number.text(),
             birth_date=self.born.value(),
             education_years=years,
+            sex=self.sex.currentData(),
             language=self.language.currentData(),
             hand=self.hand.value(),
             confounds=tuple(key for key, box in self.confounds.items() if box.isChecked()),

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from mcidesk.findings.values import Series
-from mcidesk.reports.summary import date_text
+from mcidesk.language import local_date
 from mcidesk.reports.trends import series_label, value_text
 from mcidesk.ui import theme
 from mcidesk.ui.painting import pen
@@ -25,7 +25,7 @@ class TrendPlot(QWidget):
         self._series, self._first, self._last = series, days[0], days[-1]
         self._known = [(d, v) for d, v in zip(days, series.values, strict=True) if v is not None]
         self.setMinimumSize(200, 124)
-        readings = (f"{date_text(day)}: {value_text(series, value)}" for day, value in self._known)
+        readings = (f"{local_date(day)}: {value_text(series, value)}" for day, value in self._known)
         self.setAccessibleName(f"{series_label(series)}. {'; '.join(readings)}")
 
     def points(self) -> list[QPointF]:
@@ -53,8 +53,8 @@ class TrendPlot(QWidget):
             painter.setPen(QColor(theme.MUTED))
             foot = QRectF(self.rect())
             low = Qt.AlignmentFlag.AlignBottom
-            painter.drawText(foot, low | Qt.AlignmentFlag.AlignLeft, date_text(self._first))
-            painter.drawText(foot, low | Qt.AlignmentFlag.AlignRight, date_text(self._last))
+            painter.drawText(foot, low | Qt.AlignmentFlag.AlignLeft, local_date(self._first))
+            painter.drawText(foot, low | Qt.AlignmentFlag.AlignRight, local_date(self._last))
             painter.setPen(pen(theme.ACCENT, 2))
             painter.drawPolyline(points)
             painter.setBrush(QColor(theme.SURFACE))

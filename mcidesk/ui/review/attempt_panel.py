@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from mcidesk.errors import Refusal
 from mcidesk.findings.derive import measure_attempt
 from mcidesk.findings.values import Case, TaskFindings
+from mcidesk.language import later, tr
 from mcidesk.records.models import Attempt, Visit
 from mcidesk.reports import summary
 from mcidesk.reports.faults import fault_marks, turned_text
@@ -24,8 +25,8 @@ from mcidesk.workflow.door import Door
 from mcidesk.workflow.drafts import Drafts, SheetKey
 from mcidesk.workflow.marking import Marking
 
-_SIDE_PX = 400
-_TABS = {0: "Score", 1: "Measures", 2: "Details"}
+_SIDE_PX = (400, 560)
+_TABS = {0: later("Score"), 1: later("Measures"), 2: later("Details")}
 _MEASURES_TAB, _DETAILS_TAB = 1, 2
 
 
@@ -46,18 +47,19 @@ class AttemptPanel(QWidget):
         self.viewer, self.score, self.notice = Viewer(), ScorePanel(), Banner()
         self.no_ink, self.no_sheet = EmptyState(""), EmptyState("")
         self.attempts = combo({})
-        self.attempts.setAccessibleName("Attempt")
+        self.attempts.setAccessibleName(tr("Attempt"))
         self.measures, self.details = scrolled(QWidget()), scrolled(QWidget())
-        self.tabs = Choice(_TABS, 0, "tab")
+        self.tabs = Choice({tab: tr(title) for tab, title in _TABS.items()}, 0, "tab")
         self._pages = QStackedLayout()
         for page in (self.score, self.measures, self.details, self.no_sheet):
             self._pages.addWidget(page)
         self._side = Card("", self.tabs, (self._pages, 1), margin=10)
         self._side.body.setSpacing(6)
-        self._side.setFixedWidth(_SIDE_PX)
+        self._side.setMinimumWidth(_SIDE_PX[0])
+        self._side.setMaximumWidth(_SIDE_PX[1])
         top = row(self.attempts, (self.notice, 1), gap=8)
         middle = column(top, (self.viewer, 1), (self.no_ink, 1), gap=8)
-        self.setLayout(row((middle, 1), self._side))
+        self.setLayout(row((middle, 7), (self._side, 4)))
         self.tabs.chosen.connect(self._show_tab)
         self.attempts.activated.connect(self._show_attempt)
         self.score.confirmed.connect(self._confirm)
@@ -72,7 +74,9 @@ class AttemptPanel(QWidget):
         index = self.attempts.currentIndex() if same else len(attempts) - 1
         self._attempts = attempts
         self.attempts.clear()
-        self.attempts.addItems([f"Attempt {n + 1} of {len(ids)}" for n in range(len(ids))])
+        self.attempts.addItems(
+            [tr("Attempt {n} of {total}", n=n + 1, total=len(ids)) for n in range(len(ids))]
+        )
         self.attempts.setCurrentIndex(index)
         self.attempts.setVisible(len(attempts) > 1)
         self._show_attempt()
@@ -90,17 +94,18 @@ class AttemptPanel(QWidget):
         return self._attempt is not None and self._attempt.status == "finished"
 
     def _assessment(self) -> Assessment | None:
-        return self._case.visit.assessment if self._counts() else None
+        return self._case.assessment if self._counts() else None
 
     def _show_attempt(self) -> None:
         attempt = self._attempt = (
             self._attempts[self.attempts.currentIndex()] if self._attempts else None
         )
-        has_page = attempt is not None and (bool(attempt.ink.strokes) or self._counts())
+        drawn = self._counts() and self._test.task in self._case.visit.drawings()
+        has_page = attempt is not None and (bool(attempt.ink.strokes) or drawn)
         self.viewer.setVisible(has_page)
         self.no_ink.setVisible(not has_page)
         self._side.setVisible(attempt is not None)
-        self._reference.setVisible(bool(TASKS[self._test.task].phase))
+        self._reference.setVisible(bool(tr(TASKS[self._test.task].phase)))
         title, text = _standing(attempt)
         for state in (self.no_ink, self.no_sheet):
             state.title.setText(title)
@@ -158,7 +163,7 @@ class AttemptPanel(QWidget):
 
     def _highlight(self) -> None:
         task = self._test.task
-        element = ELEMENTS.get(self._element) if TASKS[task].phase else None
+        element = ELEMENTS.get(self._element) if tr(TASKS[task].phase) else None
         self._reference.highlight(element.lines_mm if element else ())
         placed = element_lines(self._case, task, self._element) if self._counts() else ()
         self.viewer.ink.highlight(placed)
@@ -184,10 +189,10 @@ class AttemptPanel(QWidget):
 
 def _overlays(task: str, assessment: Assessment) -> dict[str, Overlay]:
     screening = assessment.screening.overlays.get(task, ()) if assessment.screening else ()
-    found = {OVERLAY_TITLES[overlay.kind]: overlay for overlay in screening}
+    found = {tr(OVERLAY_TITLES[overlay.kind]): overlay for overlay in screening}
     for finding in assessment.findings.get(task, ()):
         if finding.overlay:
-            title = finding.label
+            title = tr(finding.label)
             found[f"{title} ({finding.model.name})" if title in found else title] = finding.overlay
     return found
 
@@ -195,8 +200,12 @@ def _overlays(task: str, assessment: Assessment) -> dict[str, Overlay]:
 def _standing(attempt: Attempt | None) -> tuple[str, str]:
     """Why there is nothing to score."""
     if attempt is None:
-        return "Not given", "Give this test, or import a drawing of it."
+        return tr("Not given"), tr("Give this test, or enter it from paper, under Tests.")
     if attempt.status == "drawing":
-        return "Not finished", "Resume the tests to finish it."
-    title = "Set aside" if attempt.status == "repeated" else "Could not be tested"
-    return title, f"Reason: {summary.reason_text(attempt.cause or '', attempt.reason)}"
+        return tr("Not finished"), tr("Resume the tests to finish it.")
+    if attempt.status == "finished":
+        return summary.title(attempt.task), tr("There is no drawing; only the score is kept.")
+    title = tr("Set aside") if attempt.status == "repeated" else tr("Could not be tested")
+    return title, tr(
+        "Reason: {reason}", reason=summary.reason_text(attempt.cause or "", attempt.reason)
+    )

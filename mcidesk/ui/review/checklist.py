@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from mcidesk.findings.values import TaskFindings
+from mcidesk.language import tr
 from mcidesk.reports.faults import fault_lines
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.faults import FAULTS, checklist, fault_text
@@ -27,10 +28,10 @@ class Checklist(QWidget):
         self._test: TaskFindings | None = None
         self._rows = column(gap=0)
         self._none = label(role="caption")
-        self.add = button("Add a fault", kind="menu")
+        self.add = button(tr("Add a fault"), kind="menu")
         self._menu = QMenu(self.add)
         self.add.setMenu(self._menu)
-        title = column(label("Faults", "strong"), self._none, gap=0)
+        title = column(label(tr("Faults"), "strong"), self._none, gap=0)
         layout = column(row((title, 1), self.add), self._rows, rule(), gap=4)
         layout.setContentsMargins(8, 2, 6, 4)
         self.setLayout(layout)
@@ -49,22 +50,24 @@ class Checklist(QWidget):
             box.setEnabled(not read_only)
         self._fill_menu()
         self.add.setVisible(not (read_only or self._menu.isEmpty()))
-        self._none.setText("The reader's are hidden for now." if blind else "None named.")
+        self._none.setText(tr("The reader's are hidden for now.") if blind else tr("None named."))
         self._none.setVisible(blind or not self.boxes)
         self.setHidden(not (self._kinds or self.boxes))
 
     def _list(self, test: TaskFindings, code: str) -> None:
         numbers = "".join(f"({line.number}) " for line in fault_lines(test) if line.code == code)
-        box = self.boxes[code] = QCheckBox(numbers + FAULTS[code].label)
+        box = self.boxes[code] = QCheckBox(numbers + tr(FAULTS[code].label))
         box.setObjectName("fault")
-        box.setAccessibleName(FAULTS[code].label)
+        box.setAccessibleName(tr(FAULTS[code].label))
         box.clicked.connect(lambda on: self.ticked.emit(code, on))
         self._rows.addWidget(box)
         read = [n.fault for n in test.faults if n.fault.code == code and n.verdict != "added"]
         if read:
             said = "; ".join(map(fault_text, read))
             words = label(
-                "Found by the reader" if said == FAULTS[code].label else f"Reader: {said}",
+                tr("Found by the reader")
+                if said == tr(FAULTS[code].label)
+                else tr("Reader: {said}", said=said),
                 "caption",
             )
             words.setContentsMargins(_INDENT_PX, 0, 0, 4)
@@ -77,4 +80,4 @@ class Checklist(QWidget):
             self._menu.addSeparator()
             for code, kind in unlisted.items():
                 if kind.family == family:
-                    self._menu.addAction(kind.label, partial(self.ticked.emit, code, True))
+                    self._menu.addAction(tr(kind.label), partial(self.ticked.emit, code, True))

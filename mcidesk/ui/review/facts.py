@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from mcidesk.language import later, tr
 from mcidesk.records.models import Attempt, ClinicianScore
 from mcidesk.reports.summary import duration_text, points_text, rocf_estimate_text
 from mcidesk.scoring.results import Assessment
@@ -15,16 +16,16 @@ from mcidesk.tasks.spec import Measure
 from mcidesk.ui.review.score_panel import signed_off
 from mcidesk.ui.widgets import STRETCH, Item, column, holder, label, row, rule
 
-_SOURCES = {"pen": "Pen", "mouse": "Mouse", "paper": "Paper, traced"}
+_SOURCES = {"pen": later("Pen"), "mouse": later("Mouse"), "paper": later("Paper, traced")}
 
 
 def measures_table(measures: Sequence[Measure], blind: bool) -> QWidget:
     items: list[Item] = []
-    for group, title in (("shape", "Shape"), ("pen", "Pen (descriptive only)")):
-        items += _section(title, [(m.label, m.text) for m in measures if m.group == group])
+    for group, title in (("shape", tr("Shape")), ("pen", tr("Pen (descriptive only)"))):
+        items += _section(title, [(tr(m.label), m.shown) for m in measures if m.group == group])
     if not items:
-        return _page(label("There is no ink to measure.", "muted"))
-    hidden = [label("What the reader measured is hidden for now.", "caption")] if blind else []
+        return _page(label(tr("There is no ink to measure."), "muted"))
+    hidden = [label(tr("What the reader measured is hidden for now."), "caption")] if blind else []
     return _page(*hidden, *items)
 
 
@@ -34,27 +35,29 @@ def details_table(
     """Pass the assessment only if it is about this attempt, and may be shown."""
     items = _model(attempt.task, assessment) if assessment else []
     ink = attempt.ink
-    facts = [("Imported" if attempt.imported else "Begun", f"{attempt.started_at:%H:%M}")]
+    facts = [(tr("Imported") if attempt.imported else tr("Begun"), f"{attempt.started_at:%H:%M}")]
     if ink.strokes:
-        facts.append(("Input", ink.device or _SOURCES[ink.source]))
-        facts.append(("Millimetres", "Checked with a ruler" if ink.calibrated else "Nominal"))
+        facts.append((tr("Input"), ink.device or tr(_SOURCES[ink.source])))
+        facts.append(
+            (tr("Millimetres"), tr("Checked with a ruler") if ink.calibrated else tr("Nominal"))
+        )
     if attempt.delay_s is not None:
-        facts.append(("Delay after the copy", duration_text(attempt.delay_s)))
+        facts.append((tr("Delay"), duration_text(attempt.delay_s)))
     if attempt.time_limit_s:
-        facts.append(("Time limit", f"{attempt.time_limit_s} s"))
+        facts.append((tr("Time limit"), tr("{n} s", n=attempt.time_limit_s)))
     if attempt.pauses_ms:
         paused_s = sum(end - start for start, end in attempt.pauses_ms) / 1000
-        facts.append((f"Pauses ({len(attempt.pauses_ms)})", duration_text(paused_s)))
-    items += _section("This attempt", facts)
+        facts.append((tr("Pauses ({n})", n=len(attempt.pauses_ms)), duration_text(paused_s)))
+    items += _section(tr("This attempt"), facts)
     if attempt.note:
-        items += [_heading("Examiner's note"), label(attempt.note)]
+        items += [_heading(tr("Examiner's note")), label(attempt.note)]
     if scores:
-        items.append(_heading("Scores given for this test"))
+        items.append(_heading(tr("Scores given for this test")))
     for score in reversed(scores):
         rubric = [item for item in TASKS[attempt.task].rubric if item.key in score.points]
-        given = [f"{item.label}: {points_text(score.points[item.key])}" for item in rubric]
-        given += [FAULTS[code].label for code in score.faults or ()]
-        items += [label("; ".join(given) or "Cleared"), label(signed_off(score), "caption")]
+        given = [f"{tr(item.label)}: {points_text(score.points[item.key])}" for item in rubric]
+        given += [tr(FAULTS[code].label) for code in score.faults or ()]
+        items += [label("; ".join(given) or tr("Cleared")), label(signed_off(score), "caption")]
     return _page(*items)
 
 
@@ -62,24 +65,24 @@ def model_sentence(task: str, assessment: Assessment) -> str:
     """What the models say about one drawing, in a line."""
     parts = []
     if figure := assessment.rocf.get(task):
-        parts.append(f"Model's total: {rocf_estimate_text(figure)}.")
-    parts += [f"{each.label}: {each.text}." for each in assessment.findings.get(task, ())]
+        parts.append(tr("Model's total: {total}", total=rocf_estimate_text(figure)) + ".")
+    parts += [f"{tr(each.label)}: {each.text}." for each in assessment.findings.get(task, ())]
     if reason := assessment.declined.get(task):
-        parts.append(f"Not scored by the model: {reason.rstrip('.')}.")
+        parts.append(tr("Not scored by the model: {what}.", what=tr(reason).rstrip(".")))
     return " ".join(parts)
 
 
 def _model(task: str, assessment: Assessment) -> list[Item]:
     rows = []
     if (screening := assessment.screening) and task in screening.weights:
-        rows.append(("Weight in the screening", f"{screening.weights[task]:.0%}"))
+        rows.append((tr("Weight in the screening"), f"{screening.weights[task]:.0%}"))
         if screening.contributions and task in screening.contributions:
-            rows.append(("Effect on the estimate", effect(screening.contributions[task])))
-    items = _section("Model", rows)
+            rows.append((tr("Effect on the estimate"), effect(screening.contributions[task])))
+    items = _section(tr("Model"), rows)
     for finding in assessment.findings.get(task, ()):
         card = finding.model
-        items += _section(f"{card.name} {card.version}", [(finding.label, finding.text)])
-        items.append(label(card.population, "caption"))
+        items += _section(f"{card.name} {card.version}", [(tr(finding.label), finding.text)])
+        items.append(label(tr(card.population), "caption"))
     return items
 
 

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.ink.strokes import Point
+from mcidesk.language import tr
 from mcidesk.reports import summary
 from mcidesk.reports.summary import points_text
 from mcidesk.tasks.catalog import TASKS
@@ -28,7 +29,7 @@ class FiguresPanel(QWidget):
         self.views: dict[str, InkView] = {}
         self._case: Case | None = None
         self._cards = row()
-        self.table = Table("Points by element", {"Element": 290})
+        self.table = Table(tr("Points by element"), {tr("Element"): 290})
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.currentCellChanged.connect(self._highlight)
         self.setLayout(column((self._cards, 3), (self.table, 2)))
@@ -39,13 +40,15 @@ class FiguresPanel(QWidget):
         clear(self._cards)
         add(self._cards, *((self._card(case, test), 1) for test in tests))
         self.table.setColumnCount(len(tests) + 1)
-        self.table.setHorizontalHeaderLabels(["Element", *(TASKS[t.task].phase for t in tests)])
+        self.table.setHorizontalHeaderLabels(
+            [tr("Element"), *(tr(TASKS[t.task].phase) for t in tests)]
+        )
         for place in range(1, len(tests)):
             self.table.horizontalHeader().setSectionResizeMode(
                 place, QHeaderView.ResizeMode.Stretch
             )
         self.table.show_rows(
-            (number, [item.label, *(_cell(test, item.key) for test in tests)])
+            (number, [tr(item.label), *(_cell(test, item.key) for test in tests)])
             for number, item in enumerate(tests[0].score.rubric, start=1)
         )
 
@@ -53,12 +56,14 @@ class FiguresPanel(QWidget):
         view = self.views[test.task] = InkView.of(case, test.task)
         score, result = test.score, summary.score_text(test)
         if score.total is None and score.model_total is not None:
-            result = f"About {score.model_total:.0f} / {score.maximum:g} (model)"
-        facts = [f"Retention {text}" for text in summary.derived_texts(test).values()]
+            result = tr("{value} (model)", value=f"{score.model_total:.0f} / {score.maximum:g}")
+        facts = [
+            tr("Retention {value}", value=text) for text in summary.derived_texts(test).values()
+        ]
         if test.delay_s is not None:
-            facts.append(f"after {summary.duration_text(test.delay_s)}")
+            facts.append(tr("after {delay}", delay=summary.duration_text(test.delay_s)))
         lines = column(label(result, "heading"), label(" · ".join(facts) or " ", "muted"), gap=0)
-        return Card("", label(TASKS[test.task].phase, "strong"), (view, 1), lines, margin=12)
+        return Card("", label(tr(TASKS[test.task].phase), "strong"), (view, 1), lines, margin=12)
 
     def _highlight(self, index: int) -> None:
         if self._case is not None:
@@ -70,5 +75,5 @@ def _cell(test: TaskFindings, key: str) -> str:
     given, proposed = test.score.points.get(key), test.suggested.get(key)
     if proposed is None or proposed == given:
         return points_text(given)
-    suggested = f"suggested {points_text(proposed)}"
+    suggested = tr("suggested {points}", points=points_text(proposed))
     return suggested if given is None else f"{points_text(given)}   ({suggested})"

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mcidesk.findings.values import Case
 from mcidesk.ink.strokes import Floats, Point
+from mcidesk.language import tr
 from mcidesk.scoring.colours import overlay_rgba
 from mcidesk.scoring.results import Overlay
 from mcidesk.tasks.catalog import TASKS
@@ -47,7 +48,7 @@ class InkView(QWidget):
         super().__init__(parent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(60, 60)
-        self.setAccessibleName("Drawing")
+        self.setAccessibleName(tr("Drawing"))
         self._whole_page = False
         self.show_drawing(None)
 
@@ -55,7 +56,7 @@ class InkView(QWidget):
     def of(cls, case: Case, task: str) -> "InkView":
         """A test's finished drawing, upright."""
         view, test = cls(), case.tests[task]
-        view.setAccessibleName(TASKS[task].title)
+        view.setAccessibleName(tr(TASKS[task].title))
         view.show_drawing(case.visit.drawings().get(task), test.turned_deg, test.ignored)
         return view
 
@@ -199,7 +200,7 @@ class InkView(QWidget):
         painter.resetTransform()
         for mark, (x, y) in self._label_places(to_px):
             painter.setPen(QColor(_MARKS[mark.tone][0]).darker(125))
-            painting.paint_text(painter, (x, y), mark.label, _LABEL_PX, bold=True, backed=True)
+            painting.paint_text(painter, (x, y), tr(mark.label), _LABEL_PX, bold=True, backed=True)
 
     def _label_places(self, to_px: QTransform) -> list[tuple[Mark, Floats]]:
         if self._labels is None and self.drawing and self.marks:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
+from mcidesk.language import tr
 from mcidesk.scoring.colours import legend_rgba
 from mcidesk.scoring.wording import OVERLAY_LEGENDS
 from mcidesk.ui import painting, theme
@@ -26,13 +27,13 @@ class Legend(QWidget):
     def show_overlay(self, kind: str | None) -> None:
         self.setVisible(kind is not None)
         if kind is not None:
-            ends = ("Lowered", "Raised") if kind == "signed" else ("Least", "Most")
-            self._show(legend_rgba(kind), *ends, OVERLAY_LEGENDS[kind])
+            ends = (tr("Lowered"), tr("Raised")) if kind == "signed" else (tr("Least"), tr("Most"))
+            self._show(legend_rgba(kind), *ends, tr(OVERLAY_LEGENDS[kind]))
 
     def show_shading(self, shading: Shading | None) -> None:
         self.setVisible(shading is not None)
         if shading is not None:
-            self._show(ramp_rgba(), shading.least, shading.most, "The colour of the ink.")
+            self._show(ramp_rgba(), shading.least, shading.most, tr("The colour of the ink."))
 
     def _show(self, rgba: NDArray[np.uint8], least: str, most: str, meaning: str) -> None:
         self.least.setText(least)

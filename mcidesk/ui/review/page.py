@@ -1,13 +1,15 @@
 """Reviewing a visit test by test, before or after seeing what the models say."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedLayout, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QStackedLayout, QWidget
 
 from mcidesk.findings.values import Case, TaskFindings
+from mcidesk.language import tr, trn
 from mcidesk.records.models import Visit
 from mcidesk.reports import summary
 from mcidesk.tasks.catalog import TASKS
-from mcidesk.ui import dialogs, words
+from mcidesk.ui import dialogs
 from mcidesk.ui.review.attempt_panel import AttemptPanel
 from mcidesk.ui.review.figures import FiguresPanel, figure_tests
 from mcidesk.ui.review.ink_view import InkView
@@ -35,17 +37,17 @@ class ReviewPage(QWidget):
         self._case: Case | None = None
         self._entries: list[str] = []
         self.tests = QListWidget()
-        self.tests.setAccessibleName("Tests")
+        self.tests.setAccessibleName(tr("Tests"))
         self.tests.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.tests.setItemDelegate(TwoLines(self.tests))
         self.reference = InkView()
-        self.reference.setAccessibleName("The figure that was shown")
+        self.reference.setAccessibleName(tr("The figure that was shown"))
         self.reference.setFixedHeight(156)
-        self.reveal = button("Show the model", self._reveal)
-        self.reveal.setToolTip("Scores confirmed before this are recorded as blind.")
-        self.repeat = button("Repeat this test…", self._ask_to_repeat, "quiet")
+        self.reveal = button(tr("Show the model"), self._reveal)
+        self.reveal.setToolTip(tr("Scores confirmed before this are recorded as blind."))
+        self.repeat = button(tr("Repeat this test…"), self._ask_to_repeat, "quiet")
         self.attempt, self.figures = AttemptPanel(door, self.reference, drafts), FiguresPanel()
-        self._nothing = EmptyState("Nothing to review", "This visit has no tests yet.")
+        self._nothing = EmptyState(tr("Nothing to review"), tr("This visit has no tests yet."))
         self._pages = QStackedLayout()
         for page in (self._nothing, self.attempt, self.figures):
             self._pages.addWidget(page)
@@ -55,6 +57,9 @@ class ReviewPage(QWidget):
         self._side.setFixedWidth(_LIST_PX)
         self.setLayout(row(self._side, (self._pages, 1)))
         self.tests.currentRowChanged.connect(self._show_entry)
+        # Or the digits that are typed next would go to the list, and be lost.
+        self.tests.clicked.connect(self.attempt.score.focus_sheet)
+        self.tests.installEventFilter(self)
         self.attempt.confirmed.connect(self._go_on)
         self.attempt.edited.connect(self._list_tests)
 
@@ -67,6 +72,17 @@ class ReviewPage(QWidget):
         self._case = case
         self._list_tests()
         self.show_entry(place)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Points typed while the list has the keyboard go to the sheet."""
+        typed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        if not (typed and event.text().isprintable() and event.text().strip()):
+            return False
+        panel = self.attempt.score
+        if panel.isVisible() and (first := next(iter(panel.sheet.rows.values()), None)):
+            panel.focus_sheet()
+            QApplication.sendEvent(first.focusProxy() or first, event)
+        return True
 
     @property
     def entry(self) -> str:
@@ -95,9 +111,9 @@ class ReviewPage(QWidget):
             self.tests.takeItem(0)
         for index, entry in enumerate(self._entries):
             if entry == COMPARISON:
-                text = "Figures side by side\nwith retention"
+                text = tr("Figures side by side\nwith retention")
             else:
-                state = "Not confirmed" if entry in unsaved else _state(case.tests[entry])
+                state = tr("Not confirmed") if entry in unsaved else _state(case.tests[entry])
                 text = f"{_title(entry)}\n{state}"
             (self.tests.item(index) or QListWidgetItem(self.tests)).setText(text)
         self.tests.blockSignals(False)
@@ -141,8 +157,8 @@ class ReviewPage(QWidget):
             self.finished.emit()
 
     def _ask_to_repeat(self) -> None:
-        question = "Why? This attempt is kept with the reason, but no longer counts."
-        dialogs.ask_text(self, "Repeat this test", question, "Repeat", self._repeat)
+        question = tr("Why? This attempt is kept with the reason, but no longer counts.")
+        dialogs.ask_text(self, tr("Repeat this test"), question, tr("Repeat"), self._repeat)
 
     def _repeat(self, reason: str) -> None:
         if self._case is not None:
@@ -157,12 +173,12 @@ def _identity(visit: Visit) -> tuple[int, int, bool]:
 
 
 def _title(task: str) -> str:
-    phase = TASKS[task].phase
-    return f"Figure {phase.lower()}" if phase else TASKS[task].title
+    phase = tr(TASKS[task].phase)
+    return tr("Figure {phase}", phase=phase.lower()) if phase else summary.title(task)
 
 
 def _state(test: TaskFindings) -> str:
     unconfirmed = sum(each.verdict == "read" for each in test.faults)
     if unconfirmed and test.score.points:
-        return f"{words.count(unconfirmed, 'fault')} to confirm"
+        return trn("{n} fault to confirm", "{n} faults to confirm", unconfirmed)
     return summary.score_phrases(test)[0]

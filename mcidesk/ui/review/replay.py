@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from mcidesk.ink import kinematics
 from mcidesk.ink.strokes import Floats, Ink
+from mcidesk.language import tr
 from mcidesk.ui.scrubber import Scrubber
 from mcidesk.ui.widgets import button, label, row
 
@@ -26,15 +27,15 @@ class ReplayBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.play = button("Play", self._toggle)
-        self.play.setFixedWidth(76)
-        self.back = self._small("‹", "Previous stroke")
-        self.forward = self._small("›", "Next stroke")
-        self.rate = self._small("1×", "Replay speed")
+        self.play = button(tr("Play"), self._toggle)
+        self.play.setMinimumWidth(76)
+        self.back = self._small("‹", tr("Previous stroke"))
+        self.forward = self._small("›", tr("Next stroke"))
+        self.rate = self._small("1×", tr("Replay speed"))
         self.back.clicked.connect(lambda: self._step(-1))
         self.forward.clicked.connect(lambda: self._step(1))
         self.rate.clicked.connect(self._change_rate)
-        self.scrubber = Scrubber("Replay position")
+        self.scrubber = Scrubber(tr("Replay position"))
         self.scrubber.setSingleStep(250)
         self.scrubber.setPageStep(5000)
         self.scrubber.valueChanged.connect(self._show_position)
@@ -84,13 +85,13 @@ class ReplayBar(QWidget):
             return
         if self._at_end():
             self.scrubber.setValue(0)
-        self.play.setText("Pause")
+        self.play.setText(tr("Pause"))
         self._since_frame.start()
         self._frames.start()
 
     def _stop(self) -> None:
         self._frames.stop()
-        self.play.setText("Play")
+        self.play.setText(tr("Play"))
 
     def _advance(self) -> None:
         self.scrubber.setValue(self.scrubber.value() + self._rate * self._since_frame.restart())
@@ -112,10 +113,11 @@ class ReplayBar(QWidget):
     def _show_position(self) -> None:
         now = self.scrubber.value()
         stroke = np.searchsorted(self._starts_ms, now, "right")
-        time = f"{now / 1000:.1f} of {self.scrubber.maximum() / 1000:.1f} s"
-        self.position.setText(
-            f"Stroke {stroke} of {len(self._starts_ms)}\n{time if self._timed else 'not timed'}"
+        time = tr(
+            "{now:.1f} of {whole:.1f} s", now=now / 1000, whole=self.scrubber.maximum() / 1000
         )
+        place = tr("Stroke {n} of {total}", n=stroke, total=len(self._starts_ms))
+        self.position.setText(f"{place}\n{time if self._timed else tr('not timed')}")
         self.moved.emit(
             None if self._at_end() else int(np.searchsorted(self._times_ms, now, "right"))
         )

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from mcidesk.language import later, local_moment, tr
 from mcidesk.records.models import ClinicianScore
-from mcidesk.reports import summary
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui import theme
 from mcidesk.ui.review.checklist import Checklist
@@ -28,7 +28,7 @@ class ScorePanel(QWidget):
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.state, self.total = label(role="caption"), label(role="heading", wrap=False)
         self.reason = QLineEdit(maxLength=500)
-        self.reason.setAccessibleName("Reason")
+        self.reason.setAccessibleName(tr("Reason"))
         self.reason.textEdited.connect(self._reason_typed)
         self.save = button("", self.confirmed.emit, "primary")
         footer = row((self.total, 1), self.save)
@@ -59,6 +59,7 @@ class ScorePanel(QWidget):
     def focus_sheet(self) -> None:
         if first := next(iter(self.sheet.rows.values()), None):
             first.setFocus()
+            first.number.selectAll()
 
     def refuse(self, message: str) -> None:
         self._say(message, "error")
@@ -95,27 +96,35 @@ class ScorePanel(QWidget):
         ticked = marking.faults if editable else {*((marking.saved and marking.saved.faults) or ())}
         self.checklist.show_faults(test, ticked, read_only=self._read_only, blind=self._blind)
         if score.total is None:
-            self.total.setText(f"{left} to score" if left else "")
+            self.total.setText(tr("{n} to score", n=left) if left else "")
         else:
-            self.total.setText(f"Total {score.total:g} / {score.maximum:g}")
+            self.total.setText(
+                tr("Total {total:g} / {top:g}", total=score.total, top=score.maximum)
+            )
         changed = editable and marking.differs_from_saved
         overridden = any(points.get(key, value) != value for key, value in test.suggested.items())
         self.reason.setVisible(changed and (marking.needs_reason or overridden))
         self.reason.setPlaceholderText(
-            "Reason for the change" if marking.needs_reason else "Why you differ (optional)"
+            tr("Reason for the change") if marking.needs_reason else tr("Why you differ (optional)")
         )
-        self.save.setText("Confirm and next" if changed else "Next")
+        self.save.setText(tr("Confirm and next") if changed else tr("Next"))
         self.save.setVisible(editable)
         theme.restyle(self.save, kind="primary" if changed else "secondary")
         if marking.saved and not changed:
             self._say(signed_off(marking.saved))
         elif editable and any(each.verdict == "read" for each in test.faults):
-            self._say("Untick any fault that is not there, then confirm.")
+            self._say(tr("Untick any fault that is not there, then confirm."))
         elif editable and not marking.saved and test.suggested:
-            caution = TASKS[test.task].suggestion_caution
-            self._say(f"Pre-filled suggestions count only once you confirm them. {caution}".strip())
+            caution = tr(TASKS[test.task].suggestion_caution)
+            said = tr("Pre-filled suggestions count only once you confirm them.")
+            brackets = tr("They are in brackets.") if TASKS[test.task].phase else ""
+            self._say(" ".join(filter(None, [said, brackets, caution])))
         else:
-            self._say("Tap the points or type them; Enter confirms." if editable else "Not scored.")
+            self._say(
+                tr("Tap the points or type them; Enter confirms.")
+                if editable
+                else tr("Not scored.")
+            )
 
     def _say(self, text: str, role: str = "caption") -> None:
         self.state.setText(text)
@@ -123,7 +132,8 @@ class ScorePanel(QWidget):
 
 
 def signed_off(score: ClinicianScore) -> str:
-    when = f"{summary.date_text(score.at.date())}, {score.at:%H:%M}"
-    how = "before" if score.blind else "after"
-    reason = f" Reason: {score.reason}" if score.reason else ""
-    return f"Scored by {score.author or 'the examiner'} on {when}, {how} seeing the model.{reason}"
+    form = later("Scored by {name} on {when}, after seeing the model.")
+    if score.blind:
+        form = later("Scored by {name} on {when}, before seeing the model.")
+    said = tr(form, name=score.author or tr("the examiner"), when=local_moment(score.at))
+    return f"{said} {tr('Reason: {reason}', reason=score.reason)}" if score.reason else said

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from mcidesk.ink import kinematics
 from mcidesk.ink.strokes import Floats, Ink
+from mcidesk.language import later, tr
 
 LEVELS = 32
 # Lightness rises all along the ramp, so it reads without colour vision; it stops short of yellow,
@@ -38,7 +39,7 @@ def by_order(ink: Ink) -> Shading | None:
     along = np.cumsum(np.concatenate(steps))
     levels = _levels(along, along[-1])
     return Shading(
-        tuple(np.split(levels, np.cumsum([len(s) for s in steps])[:-1])), "First", "Last"
+        tuple(np.split(levels, np.cumsum([len(s) for s in steps])[:-1])), tr("First"), tr("Last")
     )
 
 
@@ -53,7 +54,8 @@ def by_speed(ink: Ink) -> Shading | None:
         np.full(len(stroke.xy_mm), -1) if each is None else _levels(each, fastest)
         for stroke, each in zip(ink.strokes, speeds, strict=True)
     )
-    return Shading(levels, "Still", f"{fastest:.0f} mm/s{'' if ink.calibrated else ' (nominal)'}")
+    form = later("{speed:.0f} mm/s") if ink.calibrated else later("{speed:.0f} mm/s (nominal)")
+    return Shading(levels, tr("Still"), tr(form, speed=fastest))
 
 
 def _levels(values: Floats, most: float) -> NDArray[np.int_]:

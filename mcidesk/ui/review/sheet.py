@@ -8,6 +8,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QRegularExpressionValidator
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from mcidesk.findings.values import TaskFindings
+from mcidesk.language import tr
 from mcidesk.reports.summary import points_text
 from mcidesk.tasks.spec import RubricItem
 from mcidesk.ui import theme
@@ -29,19 +30,27 @@ class ItemRow(QFrame):
         self.item = item
         self.read_only = False
         self.setObjectName("item")
-        self.setAccessibleName(item.label)
-        self.setAccessibleDescription(item.hint)
+        self.setAccessibleName(tr(item.label))
+        self.setAccessibleDescription(tr(item.hint))
         self.suggestion = label(role="caption")
         self.choice = Choice({points: points_text(points) for points in item.choices})
         self.number = QLineEdit()
         editor = self._choices() if item.choices else self._free_number()
-        words = column(label(item.label, "strong" if with_hint else "body"), self.suggestion, gap=0)
-        words.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        name = label(tr(item.label), "strong" if with_hint else "body")
+        # The figure's 18 elements are a line each, so that they fit a 1080p screen.
+        words = (
+            column(name, self.suggestion, gap=0)
+            if with_hint
+            else row((name, 1), self.suggestion, gap=6)
+        )
+        self.suggestion.setWordWrap(with_hint)
+        if with_hint:
+            words.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         beside = len(item.choices) <= _MOST_CHOICES_BESIDE_A_LABEL
         top = [row((words, 1), editor, gap=6)] if beside else [words, row(editor, STRETCH)]
-        hint = [label(item.hint, "caption")] if with_hint else []
+        hint = [label(tr(item.hint), "caption")] if with_hint else []
         layout = column(*top, *hint, gap=4)
-        layout.setContentsMargins(8, 6 if with_hint else 2, 6, 6 if with_hint else 2)
+        layout.setContentsMargins(8, 6 * with_hint, 6, 6 * with_hint)
         self.setLayout(layout)
 
     def value(self) -> float | None:
@@ -50,11 +59,20 @@ class ItemRow(QFrame):
         text = self.number.text().replace(",", ".")
         return float(text) if text else None
 
-    def show_value(self, points: float | None, suggestion: str, read_only: bool) -> None:
+    def show_value(
+        self, points: float | None, suggested: float | None, unsure: bool, read_only: bool
+    ) -> None:
         if points != self.value():
             self.choice.set_value(points)
             self.number.setText("" if points is None else f"{points:g}")
-        self.suggestion.setText(suggestion)
+        brief = not self.suggestion.wordWrap() and suggested is not None
+        suggestion = (
+            "" if suggested is None else tr("Suggested {points}", points=points_text(suggested))
+        )
+        if unsure:
+            suggestion = tr("No suggestion: the reader is unsure")
+        self.suggestion.setText(f"({points_text(suggested)})" if brief else suggestion)
+        self.suggestion.setToolTip(suggestion)
         self.suggestion.setVisible(bool(suggestion))
         self.read_only = read_only
         self.choice.setEnabled(not read_only)
@@ -113,7 +131,7 @@ class Sheet(QWidget):
 
     def __init__(self, rubric: Sequence[RubricItem]) -> None:
         super().__init__()
-        one_hint = len(rubric) > 1 and len({item.hint for item in rubric}) == 1
+        one_hint = len(rubric) > 1 and len({tr(item.hint) for item in rubric}) == 1
         self.rows = {item.key: ItemRow(item, with_hint=not one_hint) for item in rubric}
         for each in self.rows.values():
             each.changed.connect(self._announce)
@@ -122,17 +140,19 @@ class Sheet(QWidget):
         self.setStyleSheet(
             "QFrame#item { border-radius: 8px }"
             f'QFrame#item[current="true"] {{ background: {theme.ACCENT_TINT} }}'
+            + "QPushButton { min-height: 33px }"
+            * one_hint
         )
-        hint = [label(rubric[0].hint, "caption")] if one_hint else []
+        hint = [label(tr(rubric[0].hint), "caption")] if one_hint else []
         self.setLayout(column(*hint, *self.rows.values(), STRETCH, gap=2))
         for one, following in pairwise(self.rows.values()):
             self.setTabOrder(one, following)
 
     def show_points(self, points: Mapping[str, float], test: TaskFindings, read_only: bool) -> None:
-        said = {key: f"Suggested {points_text(value)}" for key, value in test.suggested.items()}
-        said |= dict.fromkeys(test.undecided, "No suggestion: the reader is unsure")
         for key, each in self.rows.items():
-            each.show_value(points.get(key), said.get(key, ""), read_only)
+            each.show_value(
+                points.get(key), test.suggested.get(key), key in test.undecided, read_only
+            )
 
     def _sender_index(self) -> int:
         return list(self.rows.values()).index(self.sender())  # type: ignore[arg-type]

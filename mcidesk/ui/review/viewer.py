@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from PySide6.QtWidgets import QComboBox, QPushButton
 
+from mcidesk.language import later, tr
 from mcidesk.records.models import Attempt
 from mcidesk.reports.faults import marks_key
 from mcidesk.scoring.results import Overlay
@@ -16,32 +17,34 @@ from mcidesk.ui.review.replay import ReplayBar
 from mcidesk.ui.scrubber import Scrubber
 from mcidesk.ui.widgets import STRETCH, Card, add, button, column, combo, holder, label, row
 
-_PLAIN, _NO_OVERLAY = "Plain ink", "No overlay"
+_PLAIN, _NO_OVERLAY = later("Plain ink"), later("No overlay")
 
 
 class Viewer(Card):
     def __init__(self) -> None:
         super().__init__(margin=10)
         self.ink, self.replay = InkView(), ReplayBar()
-        self.colour, self.overlay = self._combo("Ink colour"), self._combo("Overlay")
-        self.marks, self.page = self._switch("Marks"), self._switch("Whole page")
-        self.scan = self._switch("Scan")
+        self.colour, self.overlay = self._combo(tr("Ink colour")), self._combo(tr("Overlay"))
+        self.marks, self.page = self._switch(tr("Marks")), self._switch(tr("Whole page"))
+        self.scan = self._switch(tr("Scan"))
         self._scan_png: bytes | None = None
         self._set_aside = False
         self.marks.setChecked(True)
-        self.opacity = Scrubber("Overlay opacity")
+        self.opacity = Scrubber(tr("Overlay opacity"))
         self.opacity.setRange(0, 100)
         self.opacity.setSingleStep(5)
         self.opacity.setValue(70)
         self.ink_legend, self.overlay_legend = Legend(), Legend()
         self.meaning, self._marks_key = label(role="caption"), label(role="caption")
-        self._no_replay = label("Traced from paper, so the order of strokes is unknown.", "caption")
+        self._no_replay = label(
+            tr("Traced from paper, so the order of strokes is unknown."), "caption"
+        )
         self._shadings: dict[str, shading.Shading | None] = {}
         self._overlays: Mapping[str, Overlay] = {}
         self._marks: Sequence[Mark] = ()
-        self._wanted_colour, self._wanted_overlay = _PLAIN, ""
+        self._wanted_colour, self._wanted_overlay = tr(_PLAIN), ""
         key = column(self.overlay_legend, self.meaning, gap=2)
-        opacity = row(label("Opacity", "caption", wrap=False), (self.opacity, 1), gap=6)
+        opacity = row(label(tr("Opacity"), "caption", wrap=False), (self.opacity, 1), gap=6)
         self._overlay_row = holder(row((key, 2), (opacity, 1), gap=16))
         tools = row(self.colour, self.overlay, STRETCH, self.scan, self.marks, self.page, gap=6)
         self.body.setSpacing(6)
@@ -68,10 +71,10 @@ class Viewer(Card):
         self.replay.setVisible(ink.source != "paper" and bool(ink.strokes))
         self._no_replay.setVisible(ink.source == "paper")
         offered = {
-            "By order": shading.by_order(ink),
-            "By speed": None if attempt.imported else shading.by_speed(ink),
+            tr("By order"): shading.by_order(ink),
+            tr("By speed"): None if attempt.imported else shading.by_speed(ink),
         }
-        self._shadings = {_PLAIN: None} | {name: each for name, each in offered.items() if each}
+        self._shadings = {tr(_PLAIN): None} | {name: each for name, each in offered.items() if each}
         _fill(self.colour, list(self._shadings), self._wanted_colour)
         self._show_colour()
         self.offer_marks(())
@@ -82,8 +85,8 @@ class Viewer(Card):
         self._overlays = overlays
         _fill(
             self.overlay,
-            [*overlays, _NO_OVERLAY],
-            self._wanted_overlay or ("" if shown else _NO_OVERLAY),
+            [*overlays, tr(_NO_OVERLAY)],
+            self._wanted_overlay or ("" if shown else tr(_NO_OVERLAY)),
         )
         self._show_overlay()
 
@@ -121,7 +124,7 @@ class Viewer(Card):
         overlay = self._overlays.get(self.overlay.currentText())
         self.ink.show_overlay(overlay, self.opacity.value() / 100)
         self.overlay_legend.show_overlay(overlay.kind if overlay else None)
-        self.meaning.setText(OVERLAY_LEGENDS[overlay.kind] if overlay else "")
+        self.meaning.setText(tr(OVERLAY_LEGENDS[overlay.kind]) if overlay else "")
         self._overlay_row.setVisible(overlay is not None)
 
     def _show_scan(self) -> None:

@@ -5,8 +5,9 @@ from functools import partial
 
 from mcidesk.errors import Refusal
 from mcidesk.findings.values import Case
+from mcidesk.language import later, local_date, tr
 from mcidesk.records.models import Visit
-from mcidesk.reports.summary import date_text, status_text
+from mcidesk.reports.summary import status_text
 from mcidesk.ui import theme, words
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.page import Header, Page
@@ -18,7 +19,13 @@ from mcidesk.ui.visit.tests_step import TestsStep
 from mcidesk.ui.widgets import Banner, Choice, column, combo, holder, pill
 from mcidesk.workflow.drafts import Drafts
 
-_TABS = {"tests": "Tests", "score": "Score", "result": "Result", "sign": "Sign", "report": "Report"}
+_TABS = {
+    "tests": later("Tests"),
+    "score": later("Score"),
+    "result": later("Result"),
+    "sign": later("Sign"),
+    "report": later("Report"),
+}
 _SHOWING_RESULTS = ("result", "sign", "report")
 
 
@@ -31,10 +38,10 @@ class VisitPage(Page):
         self._steps: dict[str, Step] = {}
         self._version: int | None = None
         """None for the newest."""
-        self.tabs = Choice(_TABS, kind="tab")
+        self.tabs = Choice({tab: tr(title) for tab, title in _TABS.items()}, kind="tab")
         self.tabs.chosen.connect(self.open)
         self.versions = combo({})
-        self.versions.setAccessibleName("Version")
+        self.versions.setAccessibleName(tr("Version"))
         self.versions.activated.connect(self._version_chosen)
         self._state = pill("")
         back = partial(desk.go, "patient", self.visit.patient.id)
@@ -114,16 +121,21 @@ class VisitPage(Page):
     def _show_header(self) -> None:
         visit = self.visit
         self._header.title.setText(words.name(visit.patient))
-        details = [words.identifiers(visit.patient), f"visit of {date_text(visit.started_at)}"]
+        details = [
+            words.identifiers(visit.patient),
+            tr("visit of {day}", day=local_date(visit.started_at)),
+        ]
         self._header.detail.setText(" · ".join(filter(None, details)))
         self.tabs.set_value("tests" if self.tab == "import" else self.tab)
         newest = self.case.superseded_by or visit.version
         self.versions.clear()
         for version in range(newest, 0, -1):
-            self.versions.addItem(f"Version {version}", None if version == newest else version)
+            self.versions.addItem(
+                tr("Version {n}", n=version), None if version == newest else version
+            )
         self.versions.setCurrentIndex(newest - visit.version)
         self.versions.setVisible(newest > 1)
-        text, tone = words.state(visit) if visit.version == newest else ("Superseded", "danger")
+        text, tone = words.state(visit) if visit.version == newest else (tr("Superseded"), "danger")
         self._superseded.say(status_text(self.case) if self.case.superseded_by else "", "danger")
         self._state.setText(text)
         theme.restyle(self._state, tone=tone)

@@ -11,6 +11,7 @@ from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QWidget
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.paper.pictures import PDFIUM_LOCK
 from mcidesk.ui import theme
 
@@ -33,7 +34,7 @@ def print_pdf(pdf: bytes, printer: QPrinter) -> None:
     printer.setFullPage(True)
     painter = QPainter()
     if not painter.begin(printer):
-        raise Refusal("The printer did not accept the report.")
+        raise Refusal(tr("The printer did not accept the report."))
     with painter:
         sheet = QRectF(painter.viewport())
         for number, page in enumerate(page_pictures(pdf, _PRINT_WIDTH_PX)):

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from mcidesk.findings.values import Case, TaskFindings
-from mcidesk.reports import faults, summary
+from mcidesk.language import tr
+from mcidesk.reports import conclusion, faults, summary
 from mcidesk.scoring import wording
 from mcidesk.scoring.colours import BAND_COLOURS
 from mcidesk.scoring.results import Assessment, Finding, Overlay, RocfScore, Screening
@@ -24,6 +25,7 @@ from mcidesk.ui.widgets import (
     label,
     pill,
     row,
+    rule,
     tiles,
 )
 
@@ -33,35 +35,58 @@ _FULL_LOG_ODDS = 1.5
 """The contribution bars' scale, unless one is longer, so that a slight effect looks slight."""
 
 
-def verdict(screening: Screening) -> Card:
-    band = label(wording.BAND_TITLES[screening.band], "display", wrap=False)
-    band.setStyleSheet(f"color: {BAND_COLOURS[screening.band]}")
-    chance = column(
+def findings(case: Case) -> Card:
+    """The conclusion or the concerns, above every result by domain."""
+    said = conclusion.is_concluded(case) or case.concerns
+    title = label(conclusion.headline(case) if said else tr("Findings"), "title")
+    details = [*conclusion.detail_texts(case), conclusion.steps_text(case)]
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(12)
+    grid.setVerticalSpacing(6)
+    grid.setColumnStretch(1, 1)
+    for place, (domain, lines) in enumerate(conclusion.by_domain(case).items()):
+        results: list[Item] = [] if lines else [label(tr("Not tested"), "muted")]
+        for line in lines:
+            results.append(label(line.text))
+            if line.concern:
+                results.append(label(tr("Concern: {rule}", rule=line.concern), "error"))
+        grid.addWidget(label(domain, "strong", wrap=False), place, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addLayout(column(*results, gap=0), place, 1)
+    notes = " ".join(filter(None, [conclusion.rules_text(case), conclusion.norms_text(case)]))
+    below = [label(notes, "caption")] if notes else []
+    card = Card("", title, *map(label, filter(None, details)), rule(), grid, STRETCH, *below)
+    card.body.setSpacing(6)
+    return card
+
+
+def verdict(case: Case, screening: Screening) -> Card:
+    band = label(summary.band_title(case), "title")
+    if not case.outweighed:
+        band.setStyleSheet(f"color: {BAND_COLOURS[screening.band]}")
+    card = Card(
+        "",
+        label(tr("The model’s estimate from the drawings"), "caption"),
+        band,
+        label(summary.band_sentence(case)),
+        # The scale would show a low band, filled and green.
+        *([] if case.outweighed else [BandScale(screening)]),
+        label(f"{summary.chance_text(case)} {wording.basis(screening)}"),
+        *(label(line, "strong") for line in summary.warning_texts(case)),
         STRETCH,
-        label("Chance of scoring under 25 on the MoCA", "caption"),
-        label(wording.estimate(screening).capitalize(), "heading"),
-        STRETCH,
-        gap=0,
+        label(wording.assumption(screening), "caption"),
     )
-    card = Card("", row(band, (chance, 1), gap=20), BandScale(screening), STRETCH)
-    card.body.insertWidget(2, label(wording.sentence(screening)))
     card.body.setSpacing(6)
     return card
 
 
-def no_verdict(assessment: Assessment) -> Card:
-    if assessment.declined.keys() & set(SCREEN):
-        text = "The model could use none of the drawings that it reads."
+def no_verdict(case: Case) -> Card:
+    if case.assessment.declined.keys() & set(SCREEN):
+        text = tr("The model could use none of the drawings that it reads.")
     else:
-        text = "It needs a clock, a cube or a short trail, and a screening model in use."
-    return Card("No screening estimate", label(text, "muted"), STRETCH)
-
-
-def cautions(case: Case, screening: Screening) -> Card:
-    caveats = (label(line) for line in summary.caveats(case))
-    card = Card("Bear in mind", *caveats, STRETCH, label(provenance(screening), "caption"))
-    card.body.setSpacing(6)
-    return card
+        text = tr("It needs a clock, a cube or a short trail, and a screening model in use.")
+    return Card(
+        tr("No screening estimate"), label(summary.withheld_text(case) or text, "muted"), STRETCH
+    )
 
 
 class Evidence(QWidget):
@@ -75,8 +100,8 @@ class Evidence(QWidget):
         cards = [self._card(task) for task in tasks]
         kinds = [overlay.kind for each in screening.overlays.values() for overlay in each]
         faulty = any(case.tests[task].standing_faults for task in self.views)
-        options = {_FAULTS: "Faults"} if faulty else {}
-        options |= {kind: wording.OVERLAY_TITLES[kind] for kind in kinds} | {"": "Ink only"}
+        options = {_FAULTS: tr("Faults")} if faulty else {}
+        options |= {kind: tr(wording.OVERLAY_TITLES[kind]) for kind in kinds} | {"": tr("Ink only")}
         self.overlay = Choice(options, next(iter(options)))
         self.overlay.chosen.connect(self._show_overlay)
         self._legend = Legend()
@@ -89,25 +114,25 @@ class Evidence(QWidget):
     def _card(self, task: str) -> Card:
         case, screening = self._case, self._screening
         if task not in screening.weights:
-            reason = case.assessment.declined.get(task) or _absence(case, task)
-            top = row((label(TASKS[task].title, "heading"), 1), pill("Not used", "warning"))
+            reason = tr(case.assessment.declined.get(task, "")) or _absence(case, task)
+            top = row((label(tr(TASKS[task].title), "heading"), 1), pill(tr("Not used"), "warning"))
             return Card("", top, label(dialogs.sentence(reason), "muted"), STRETCH, margin=14)
         picture: QWidget
         if task in screening.failed:
             why = summary.failure_text(case.tests[task]).capitalize()
-            picture = EmptyState(why, "This counted as evidence of impairment.")
+            picture = EmptyState(why, tr("This counted as evidence of impairment."))
         else:
             picture = self.views[task] = _ink(case, task)
         weight = screening.weights[task]
         figures: list[tuple[str, Bar, str]] = [
-            ("Weight", Bar(weight, theme.MUTED), f"{weight:.0%}")
+            (tr("Weight"), Bar(weight, theme.MUTED), f"{weight:.0%}")
         ]
         if contributions := screening.contributions:
             effect = contributions[task]
             full = max(_FULL_LOG_ODDS, *map(abs, contributions.values()))
             colour = BAND_COLOURS["elevated" if effect > 0 else "low"]
             figures.append(
-                ("Effect", Bar(effect / full, colour, signed=True), wording.effect(effect))
+                (tr("Effect"), Bar(effect / full, colour, signed=True), wording.effect(effect))
             )
         grid = QGridLayout()
         grid.setVerticalSpacing(2)
@@ -130,13 +155,13 @@ class Evidence(QWidget):
         meanings = [
             wording.OVERLAY_LEGENDS.get(kind, ""),
             faults.marks_key(marks, any(tests[task].ignored for task in self.views)),
-            "Effects are in log-odds." if self._screening.contributions else "",
+            tr("Effects are in log-odds.") if self._screening.contributions else "",
         ]
         self._meaning.setText(" ".join(filter(None, meanings)))
 
 
-def faulty(case: Case, task: str) -> Card:
-    """A drawing with faults that is no part of the estimate."""
+def drawing(case: Case, task: str) -> Card:
+    """One that is no part of any estimate shown, with its faults."""
     view = _ink(case, task)
     view.show_marks(faults.fault_marks(case.tests[task], small=True))
     return _drawing_card(case, task, view, *_faults(case.tests[task]))
@@ -145,23 +170,23 @@ def faulty(case: Case, task: str) -> Card:
 def figure(case: Case, task: str, score: RocfScore) -> Card:
     test = case.tests[task]
     shown = {
-        "Model's total": summary.rocf_estimate_text(score),
-        "Clinician's": summary.score_text(test),
+        tr("Model's total"): summary.rocf_estimate_text(score),
+        tr("Clinician's"): summary.score_text(test),
     }
     shown |= summary.derived_texts(test)
     if test.delay_s is not None:
-        shown["Delay"] = summary.duration_text(test.delay_s)
-    title, view = label(TASKS[task].title, "heading"), _ink(case, task)
+        shown[tr("Delay")] = summary.duration_text(test.delay_s)
+    title, view = label(tr(TASKS[task].title), "heading"), _ink(case, task)
     return Card("", title, view, facts(shown, gap=2), *_faults(test), STRETCH, margin=14)
 
 
 def finding(case: Case, task: str, found: Finding) -> Card:
     lines: list[Item] = [
-        label(f"{found.label}: {found.text}", "strong"),
-        label(f"Estimated by the model “{found.model.name}”.", "caption"),
+        label(f"{tr(found.label)}: {found.text}", "strong"),
+        label(tr("Estimated by the model “{name}”.", name=found.model.name), "caption"),
     ]
     if found.overlay:
-        lines.append(label(wording.OVERLAY_LEGENDS[found.overlay.kind], "caption"))
+        lines.append(label(tr(wording.OVERLAY_LEGENDS[found.overlay.kind]), "caption"))
     return _drawing_card(case, task, _ink(case, task, found.overlay), *lines)
 
 
@@ -176,24 +201,32 @@ def results(assessment: Assessment) -> list[Screening | RocfScore | Finding]:
 def provenance(result: Screening | RocfScore | Finding) -> str:
     """The model, and the processor that it really ran on."""
     model = result.model
-    return (
-        f"Model “{model.name}”, version {model.version}, ran on the {result.device}. "
-        f"Fitted on: {model.population}"
+    return tr(
+        "Model “{name}”, version {version}, ran on the {device}. Fitted on: {population}",
+        name=model.name,
+        version=model.version,
+        device=result.device,
+        population=tr(model.population),
     )
 
 
 def small_print(assessment: Assessment) -> list[str]:
     lines = []
     for result in results(assessment):
-        if result is not assessment.screening:  # whose provenance stands beside the verdict
-            lines.append(provenance(result))
+        lines.append(provenance(result))
         if limits := result.model.limits:
-            lines.append(f"Limits of “{result.model.name}”: {' '.join(limits)}")
+            lines.append(
+                tr(
+                    "Limits of “{name}”: {limits}",
+                    name=result.model.name,
+                    limits=" ".join(map(tr, limits)),
+                )
+            )
     return list(dict.fromkeys(lines))
 
 
 def _absence(case: Case, task: str) -> str:
-    return summary.score_text(case.tests[task]) if task in case.tests else "Not given"
+    return summary.score_text(case.tests[task]) if task in case.tests else tr("Not given")
 
 
 def _faults(test: TaskFindings) -> list[Item]:
@@ -213,8 +246,8 @@ def _ink(case: Case, task: str, overlay: Overlay | None = None) -> InkView:
 
 
 def _drawing_card(case: Case, task: str, view: QWidget, *below: Item) -> Card:
-    title = label(TASKS[task].title, "heading", wrap=False)
-    score = label(summary.score_text(case.tests[task]), "caption", wrap=False)
+    title = label(tr(TASKS[task].title), "heading", wrap=False)
+    score = label(summary.score_phrases(case.tests[task])[0], "caption", wrap=False)
     card = Card("", row(title, STRETCH, score), (view, 1), *below, margin=14)
     card.body.setSpacing(6)
     return card

@@ -1,10 +1,12 @@
-"""What the models say about a visit."""
+"""A visit's findings, and what the models say of it."""
 
 from mcidesk.findings.values import Case
+from mcidesk.language import tr
 from mcidesk.records.models import Visit
 from mcidesk.reports import summary
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import Assessment
+from mcidesk.tasks.catalog import SCREEN
 from mcidesk.ui.model_status import ModelStatus
 from mcidesk.ui.page import footer
 from mcidesk.ui.visit import result_cards
@@ -19,38 +21,44 @@ class ResultStep(Step):
             self._show_result(case)
         elif self.door.visits.needs_assessing(visit.id):
             self._show_wait()
+        elif case.worrying or (visit.scores and not visit.drawings()):
+            self._show_result(case)
         elif visit.drawings():
-            text = "The models were not ready then. To score it, amend the visit under Sign."
-            self.fill(EmptyState("This visit was signed without a result", text))
+            text = tr("The models were not ready then. To score it, amend the visit under Sign.")
+            self.fill(EmptyState(tr("This visit was signed without a result"), text))
         else:
-            tests = button("Go to the tests", lambda: self.go("tests"), "primary")
-            self.fill(EmptyState("No result yet", "No drawing has been finished.", tests))
+            tests = button(tr("Go to the tests"), lambda: self.go("tests"), "primary")
+            self.fill(EmptyState(tr("No result yet"), tr("No drawing has been finished."), tests))
 
     def _show_wait(self) -> None:
         status = ModelStatus(self.desk.assessor)
         waiting = EmptyState(
-            "Waiting for the models",
-            "The drawings are saved. The result appears here as soon as it is ready.",
+            tr("Waiting for the models"),
+            tr("The drawings are saved. The result appears here as soon as it is ready."),
         )
         self.fill(status, (waiting, 1))
 
     def _show_result(self, case: Case) -> None:
         visit, assessment, screening = case.visit, case.assessment, case.screening
         items = self._notices(visit, assessment)
+        top = [result_cards.findings(case)]
         if screening:
-            cautions = result_cards.cautions(case, screening)
-            items.append(row((result_cards.verdict(screening), 3), (cautions, 2)))
-        elif not assessment.rocf:
-            items.append(result_cards.no_verdict(assessment))
+            top.append(result_cards.verdict(case, screening))
+        elif case.findings.estimate != "off" and not (
+            assessment.rocf and case.findings.estimate == "shown"
+        ):
+            top.append(result_cards.no_verdict(case))
+        items.append(row(*((card, 1) for card in top)))
         if limits := summary.limit_texts(case.findings.limits):
             items.append(Banner(" ".join(limits), "warning"))
         if screening:
             items.append((result_cards.Evidence(case, screening), 1))
         shown = {*(screening.weights if screening else ()), *assessment.rocf}
         cards = [
-            result_cards.faulty(case, task)
+            result_cards.drawing(case, task)
             for task, test in case.tests.items()
-            if test.standing_faults and task not in shown
+            if (test.standing_faults or (task in SCREEN and not screening))
+            and task in visit.drawings().keys() - shown
         ]
         cards += [result_cards.figure(case, task, each) for task, each in assessment.rocf.items()]
         for task, found in assessment.findings.items():
@@ -58,10 +66,12 @@ class ResultStep(Step):
         if cards:
             items.append(tiles(cards, 3))
         items += [label(line, "caption") for line in result_cards.small_print(assessment)]
-        onward, text = ("report", "Report") if visit.signature else ("sign", "Continue to signing")
+        onward, text = (
+            ("report", tr("Report")) if visit.signature else ("sign", tr("Continue to signing"))
+        )
         going_on = button(text, lambda: self.go(onward), "primary")
         self.fill(*items, *([] if screening else [STRETCH]))
-        self.body.addWidget(footer((label(wording.DISCLAIMER, "caption"), 1), going_on))
+        self.body.addWidget(footer((label(tr(wording.DISCLAIMER), "caption"), 1), going_on))
 
     def _notices(self, visit: Visit, assessment: Assessment) -> list[Item]:
         if visit.signature:
@@ -69,11 +79,11 @@ class ResultStep(Step):
         notices: list[Item] = []
         if visit.remaining():
             notices.append(
-                Banner("Some tests are still to be given, so this may change.", "warning")
+                Banner(tr("Some tests are still to be given, so this may change."), "warning")
             )
         assessor = self.desk.assessor
         used = [each.model for each in result_cards.results(assessment)]
         if assessor.state == "ready" and any(card not in assessor.cards for card in used):
-            again = button("Score again", lambda: assessor.assess(visit))
-            notices.append(Banner("A model that is no longer in use gave this.", "info", again))
+            again = button(tr("Score again"), lambda: assessor.assess(visit))
+            notices.append(Banner(tr("A model that is no longer in use gave this."), "info", again))
         return notices

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from mcidesk.language import tr
 from mcidesk.scoring import wording
 from mcidesk.scoring.colours import BAND_COLOURS
 from mcidesk.scoring.results import Band, Screening
@@ -20,9 +21,9 @@ class BandScale(QWidget):
         super().__init__()
         self._screening = screening
         self.setFixedHeight(78)
-        self.setMinimumWidth(320)
+        self.setMinimumWidth(280)
         self.setAccessibleName(
-            f"{wording.BAND_TITLES[screening.band]}: {wording.estimate(screening)}"
+            f"{tr(wording.BAND_TITLES[screening.band])}: {wording.estimate(screening)}"
         )
 
     def x_of(self, probability: float) -> float:
@@ -56,7 +57,7 @@ class BandScale(QWidget):
         painter.drawRoundedRect(box, 5, 5)
         painter.setFont(theme.font(12, bold=True))
         painter.setPen(QColor(theme.SURFACE if chosen else theme.TEXT))
-        title = wording.BAND_TITLES[band]
+        title = tr(wording.BAND_TITLES[band])
         title = painter.fontMetrics().elidedText(
             title, Qt.TextElideMode.ElideRight, int(box.width())
         )

@@ -1,4 +1,4 @@
-"""The last look, the note, and the signature that freezes a visit."""
+"""The last look, the clinician's conclusion, and the signature that freezes a visit."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,11 +8,16 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 
 from mcidesk.errors import Refusal
 from mcidesk.findings.values import Case
-from mcidesk.reports import note, summary, trends
+from mcidesk.language import later, local_date, local_moment, tr
+from mcidesk.records.models import OutsideScore
+from mcidesk.reports import conclusion, note, summary, trends
 from mcidesk.scoring import wording
-from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui import dialogs, theme, words
 from mcidesk.ui.desk import Desk
+from mcidesk.ui.page import footer, menu_button
+from mcidesk.ui.visit import result_cards
+from mcidesk.ui.visit.conclusion_form import ConclusionForm
+from mcidesk.ui.visit.outside_score import OutsideScoreDialog
 from mcidesk.ui.visit.step import Step
 from mcidesk.ui.widgets import (
     STRETCH,
@@ -23,117 +28,175 @@ from mcidesk.ui.widgets import (
     button,
     clear,
     column,
-    combo,
-    facts,
-    field,
     label,
     row,
-    rule,
     scrolled,
 )
 from mcidesk.workflow.drafts import Drafts, Typed
 from mcidesk.workflow.visits import Gaps
 
 _NOTE_SAVE_MS = 1500
-_KEPT = "The note is kept here, through a lock too, and is saved as soon as it can be."
-_MOCA_TOTALS = {n: "Not given" if n is None else f"{n} / 30" for n in (None, *range(30, -1, -1))}
 
 
 class SignStep(Step):
     def __init__(self, desk: Desk, go: Callable[[str], object], drafts: Drafts) -> None:
         super().__init__(desk, go)
         self._drafts = drafts
-        self.moca = combo(_MOCA_TOTALS)
-        self.moca.activated.connect(self._typed)
+        self.form = ConclusionForm()
+        self.form.typed.connect(self._typed)
+        self.form.tapped.connect(self._tapped)
         self.note = QPlainTextEdit(tabChangesFocus=True)
-        self.note.setMinimumHeight(90)
-        self.note.setAccessibleName("Note")
+        self.note.setMinimumHeight(70)
+        self.note.setAccessibleName(tr("Note"))
         self._note_saver = QTimer(self, singleShot=True, interval=_NOTE_SAVE_MS)
         self._note_saver.timeout.connect(self._save)
         self.note.textChanged.connect(self._typed)
         self._not_saved = Banner()
-        self._summary, self._signing = column(), column()
-        entries = Card(
-            "",
-            field("MoCA total, if one was given separately", self.moca),
-            (column(label("Note for the report", "strong"), (self.note, 1), gap=4), 1),
-            self._not_saved,
-        )
-        right = column((entries, 1), Card("", self._signing))
-        layout = row((Card("", self._summary), 1), (right, 1), margin=theme.MARGIN_PX)
-        self.body.addWidget(scrolled(layout))
+        self._summary, self._signing = column(), row()
+        noting = column(label(tr("Note for the report"), "strong"), (self.note, 1), gap=4)
+        entries = Card("", self._not_saved, self.form, (noting, 1))
+        layout = row((self._summary, 1), (entries, 1), margin=theme.MARGIN_PX)
+        add(self.body, (scrolled(layout), 1), footer((self._signing, 1)))
 
     def show_case(self, case: Case) -> None:
         self._case, visit = case, case.visit
         unsaved = None if visit.signature else self._drafts.typed
-        typed = unsaved or Typed(visit.note, visit.moca_total)
+        typed = unsaved or Typed(visit.note, visit.conclusion)
         if self.note.toPlainText() != typed.note:
             with QSignalBlocker(self.note):
                 self.note.setPlainText(typed.note)
-        self.moca.setCurrentIndex(list(_MOCA_TOTALS).index(typed.moca_total))
-        self.moca.setEnabled(not visit.signature)
+        self.form.show_value(typed.conclusion)
+        self.form.setEnabled(not visit.signature and self.door.may("sign"))
         self.note.setReadOnly(bool(visit.signature))
         self._save()
         clear(self._summary)
-        add(self._summary, *_overview(case), STRETCH)
+        add(self._summary, self._findings(case), *self._cards(case), STRETCH)
         clear(self._signing)
         add(self._signing, *(self._signed(case) if visit.signature else self._unsigned(case)))
 
     def _typed(self) -> None:
-        self._drafts.typed = Typed(self.note.toPlainText(), self.moca.currentData())
+        self._drafts.typed = Typed(self.note.toPlainText(), self.form.value())
         self._note_saver.start()
+
+    def _tapped(self) -> None:
+        self._typed()
+        self.go("sign")
 
     def _save(self) -> None:
         try:
             self._drafts.save_typed(self.door.visits, self._case.visit.id)
         except Refusal as refusal:
-            self._not_saved.say(f"{dialogs.sentence(refusal)} {_KEPT}", "danger")
+            kept = tr(
+                "The note is kept here, through a lock too, and is saved as soon as it can be."
+            )
+            self._not_saved.say(f"{dialogs.sentence(refusal)} {kept}", "danger")
             self._note_saver.start()
         else:
             self._not_saved.say("")
 
+    def _findings(self, case: Case) -> Card:
+        card, scores = result_cards.findings(case), case.visit.outside()
+        if case.visit.signature:
+            return card
+        actions: list[Item] = [button(tr("Add an outside score…"), self._ask_for_score)]
+        removals = {
+            summary.outside_name(score.key): partial(
+                self._set_scores, *(other for other in scores if other != score)
+            )
+            for score in scores
+        }
+        if removals:
+            actions.append(menu_button(tr("Remove"), removals))
+        card.body.addLayout(row(*actions, STRETCH))
+        return card
+
+    def _cards(self, case: Case) -> list[Card]:
+        lines: list[Item] = [label(text) for text in _estimate_texts(case)]
+        if lines and self.form.isEnabled():
+            action = button(tr("Withhold the estimate…"), self._ask_to_withhold)
+            if case.findings.estimate == "withheld":
+                action = button(tr("Give the estimate after all"), partial(self._withhold, ""))
+            lines.append(row(action, STRETCH))
+        sections = {
+            tr("The model’s estimate from the drawings"): lines,
+            tr("What changed in version {n}", n=case.visit.version): [
+                *map(label, trends.alteration_texts(case))
+            ],
+            tr("Faults in the drawings"): [*map(label, note.fault_lines(case))],
+            tr("Limits on validity"): [*map(label, summary.limit_texts(case.findings.limits))],
+        }
+        return [
+            Card("", column(label(title, "strong"), *items, gap=4))
+            for title, items in sections.items()
+            if items
+        ]
+
+    def _ask_for_score(self) -> None:
+        visit = self._case.visit
+        OutsideScoreDialog(
+            self, visit.started_at.date(), partial(self._set_scores, *visit.outside())
+        ).open()
+
+    def _set_scores(self, *scores: OutsideScore) -> None:
+        self.door.visits.edit(self._case.visit.id, outside_scores=scores)
+        self.go("sign")
+
+    def _ask_to_withhold(self) -> None:
+        question = tr("Why? The report gives this reason in place of the estimate.")
+        dialogs.ask_text(
+            self, tr("Withhold the estimate"), question, tr("Withhold"), self._withhold
+        )
+
+    def _withhold(self, reason: str) -> None:
+        self.form.show_value(self.form.value().model_copy(update={"withheld_because": reason}))
+        self._tapped()
+
     def _unsigned(self, case: Case) -> list[Item]:
-        reason = case.visit.amendment_reason
-        items: list[Item] = [label(f"Amendment: {reason}", "strong")] if reason else []
+        text = tr("Signing freezes the visit with its results. Any later change is a new version.")
         if not self.door.may("sign"):
-            return [*items, label("This visit is waiting for a clinician to sign it.", "muted")]
-        text = "Signing freezes the visit with its results. Any later change is a new version."
-        sign = button("Sign the visit…", self._ask_to_sign, "primary")
-        return [*items, row((label(text, "muted"), 1), sign)]
+            text = tr("This visit is waiting for a clinician to sign it.")
+        lines = column(*_amendment(case), label(text, "muted"), gap=0)
+        if not self.door.may("sign"):
+            return [(lines, 1)]
+        return [(lines, 1), button(tr("Sign the visit…"), self._ask_to_sign, "primary")]
 
     def _signed(self, case: Case) -> list[Item]:
         visit = case.visit
         assert visit.signature
-        lines = [label(f"Signed by {visit.signature.by}", "heading")]
-        lines.append(label(f"{words.moment(visit.signature.at)}, version {visit.version}", "muted"))
-        if visit.amendment_reason:
-            lines.append(label(f"Amendment: {visit.amendment_reason}", "muted"))
+        version = tr("version {version}", version=visit.version)
+        lines = [
+            label(tr("Signed by {name}", name=visit.signature.by), "strong"),
+            label(f"{local_moment(visit.signature.at)}, {version}", "muted"),
+        ]
         if case.superseded_by:
-            actions = [button("Go to the newest version", lambda: self.go("sign"))]
+            actions = [button(tr("Go to the newest version"), lambda: self.go("sign"))]
         else:
-            actions = [button("Amend…", self._ask_to_amend)] if self.door.may("sign") else []
-            actions.append(button("Report", lambda: self.go("report"), "primary"))
-        return [row((column(*lines, gap=0), 1), *actions)]
+            actions = [button(tr("Amend…"), self._ask_to_amend)] if self.door.may("sign") else []
+            actions.append(button(tr("Report"), lambda: self.go("report"), "primary"))
+        return [(column(*lines, *_amendment(case), gap=0), 1), *actions]
 
     def _ask_to_sign(self) -> None:
-        case, visits = self._case, self.door.visits
+        visits = self.door.visits
+        self._drafts.save_typed(visits, self._case.visit.id)
+        self.go("sign")  # so that what was just typed is read back
+        case = self._case
         visit, doubts = case.visit, summary.limit_texts(case.findings.doubts)
-        self._drafts.save_typed(visits, visit.id)
-        checked = QCheckBox("I have checked the drawings, and the score stands")
+        checked = QCheckBox(tr("I have checked the drawings, and the score stands"))
 
         def sign() -> Callable[[], None]:
             return partial(visits.sign, visit.id, case, doubts_checked=checked.isChecked())
 
-        warnings = [*_gap_texts(visits.gaps(case), case), self._drafts.loss]
+        warnings = " ".join(filter(None, [*_gap_texts(visits.gaps(case), case), self._drafts.loss]))
         dialogs.SlowDialog(
             self,
-            "Sign this visit?",
-            label(f"{words.name(visit.patient)}, {summary.date_text(visit.started_at)}"),
-            *(Banner(text, "warning") for text in warnings),
+            tr("Sign this visit?"),
+            label(f"{words.name(visit.patient)}, {local_date(visit.started_at)}"),
+            label(tr("The report is headed “{headline}”.", headline=conclusion.headline(case))),
+            Banner(warnings, "warning"),
             *(Banner(text, "danger") for text in doubts),
             *([checked] if doubts else []),
-            label(f"Signing as {self.door.account.name}", "strong"),
-            action="Sign",
+            label(tr("Signing as {name}", name=self.door.account.name), "strong"),
+            action=tr("Sign"),
             work=sign,
             done=lambda _: self.go("report"),
         ).open()
@@ -143,38 +206,38 @@ class SignStep(Step):
             self.door.visits.amend(self._case.visit.id, reason)
             self.go("sign")
 
-        question = "Why? The signed version is kept, and the new one needs its own signature."
-        dialogs.ask_text(self, "Amend this visit", question, "Amend", amend)
+        question = tr("Why? The signed version is kept, and the new one needs its own signature.")
+        dialogs.ask_text(self, tr("Amend this visit"), question, tr("Amend"), amend)
 
 
-def _overview(case: Case) -> list[Item]:
-    shown = {}
-    if screening := case.screening:
-        estimate = f"{wording.BAND_TITLES[screening.band]}: {wording.estimate(screening)}"
-        shown["Screening"] = " ".join([f"{estimate}.", *summary.warning_texts(case)])
-    shown |= {TASKS[task].title: summary.score_text(test) for task, test in case.tests.items()}
-    shown |= summary.derived_texts(*case.tests.values())
-    items: list[Item] = [label("Summary", "heading"), facts(shown)]
-    for title, lines in {
-        f"Changed in version {case.visit.version}": trends.alteration_texts(case),
-        "Faults in the drawings": note.fault_lines(case),
-        "Limits on validity": summary.limit_texts(case.findings.limits),
-    }.items():
-        if lines:
-            items += [rule(), column(label(title, "strong"), *map(label, lines), gap=4)]
-    return items
+def _amendment(case: Case) -> list[Item]:
+    reason = case.visit.amendment_reason
+    return [label(tr("Amendment: {reason}", reason=reason))] if reason else []
+
+
+def _estimate_texts(case: Case) -> list[str]:
+    if case.screening is None:
+        return [text for text in [summary.withheld_text(case)] if text]
+    band = f"{summary.band_title(case)}. {summary.band_sentence(case)}"
+    chance = f"{summary.chance_text(case)} {wording.basis(case.screening)}"
+    return [band, chance, *summary.warning_texts(case)]
 
 
 def _gap_texts(gaps: Gaps, case: Case) -> list[str]:
     texts = []
-    if gaps.unassessed:
-        outcome = "an older result" if case.visit.assessment else "no result"
-        texts.append(f"The models have not scored the drawings yet, so it will have {outcome}.")
-    for heading, tasks in {
-        "Not given": gaps.not_given,
-        "Not scored by you": gaps.not_scored,
-        "Faults not confirmed, and so reported as the reader's only": gaps.faults_unconfirmed,
+    if gaps.unassessed and case.visit.assessment:
+        texts.append(
+            tr("The models have not scored the drawings yet, so it will have an older result.")
+        )
+    elif gaps.unassessed:
+        texts.append(tr("The models have not scored the drawings yet, so it will have no result."))
+    for form, tasks in {
+        later("Not given: {tests}."): gaps.not_given,
+        later("Not scored by you: {tests}."): gaps.not_scored,
+        later(
+            "Faults not confirmed, and so reported as the reader's only: {tests}."
+        ): gaps.faults_unconfirmed,
     }.items():
         if tasks:
-            texts.append(f"{heading}: {'; '.join(TASKS[task].title for task in tasks)}.")
+            texts.append(tr(form, tests="; ".join(map(summary.title, tasks))))
     return texts

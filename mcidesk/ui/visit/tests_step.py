@@ -7,11 +7,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from mcidesk.findings.values import Case
+from mcidesk.language import tr, trn
 from mcidesk.records.models import Cause, Visit
 from mcidesk.reports import summary
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui import dialogs, words
 from mcidesk.ui.capture import untestable
+from mcidesk.ui.capture.paper_words import enter_words
 from mcidesk.ui.page import menu_button
 from mcidesk.ui.patients.new_visit import BatteryChooser
 from mcidesk.ui.review.ink_view import InkView
@@ -33,28 +35,37 @@ class TestsStep(Step):
         timer.timeout.connect(self._tick)
         timer.start()
         title = label(words.battery(visit.battery), "heading")
-        cards = [_card(case, task) for task in case.tests]
+        cards = [self._card(case, task) for task in case.tests]
         self.fill(
             row((column(title, self._progress, gap=0), 1), *self._actions(visit)),
             tiles(cards, 3 if len(cards) in (1, 2, 3, 5, 6, 9) else 4),
             STRETCH,
         )
 
+    def _card(self, case: Case, task: str) -> Card:
+        card, visit = _card(case, task), case.visit
+        if not (TASKS[task].drawn or visit.signature) and task in visit.remaining():
+            enter = partial(enter_words, self, self.door, visit, lambda: self.go("tests"))
+            card.body.addWidget(button(tr("Enter from paper…"), enter))
+        return card
+
     def _actions(self, visit: Visit) -> list[QWidget]:
         if visit.signature:
             return []
-        more: dict[str, Callable[[], object]] = {"Add or remove tests…": self._change_tests}
+        more: dict[str, Callable[[], object]] = {tr("Add or remove tests…"): self._change_tests}
         for task in visit.remaining():
-            more[f"{TASKS[task].title} could not be tested…"] = partial(self._ask_why, task)
+            more[tr("{test} could not be tested…", test=summary.title(task))] = partial(
+                self._ask_why, task
+            )
         if visit.version == 1:
-            more["Delete this visit…"] = self._ask_to_delete
+            more[tr("Delete this visit…")] = self._ask_to_delete
         if visit.remaining():
-            text = "Continue on the tablet" if visit.attempts else "Start on the tablet"
+            text = tr("Continue on the tablet") if visit.attempts else tr("Start on the tablet")
             onward = button(text, lambda: self.desk.sitting_asked.emit(visit.id), "primary")
         else:
-            onward = button("Score the drawings", lambda: self.go("score"), "primary")
-        paper = button("Import from paper…", lambda: self.go("import"))
-        return [menu_button("More", more), paper, onward]
+            onward = button(tr("Score the drawings"), lambda: self.go("score"), "primary")
+        paper = button(tr("Import from paper…"), lambda: self.go("import"))
+        return [menu_button(tr("More"), more), paper, onward]
 
     def _tick(self) -> None:
         if self.isVisible():
@@ -63,11 +74,15 @@ class TestsStep(Step):
     def _show_progress(self) -> None:
         visit = self._visit
         done = len(visit.battery) - len(visit.remaining())
-        parts = [f"{done} of {words.count(len(visit.battery), 'test')} done"]
+        parts = [
+            trn(
+                "{done} of {n} test done", "{done} of {n} tests done", len(visit.battery), done=done
+            )
+        ]
         if (due := self.door.sittings.wait_of(visit)) and due.is_timed:
-            parts.append(f"recall {due.when}")
+            parts.append(tr("recall {when}", when=due.when))
         if visit.examiner:
-            parts.append(f"examiner: {visit.examiner}")
+            parts.append(tr("examiner: {name}", name=visit.examiner))
         self._progress.setText(" · ".join(parts))
 
     def _change_tests(self) -> None:
@@ -78,8 +93,8 @@ class TestsStep(Step):
             self.door.visits.edit(visit.id, battery=tests.value())
             self.go("tests")
 
-        title = "Add or remove tests"
-        dialogs.Dialog(self, title, tests, action="Save", then=change, width_px=700).open()
+        title = tr("Add or remove tests")
+        dialogs.Dialog(self, title, tests, action=tr("Save"), then=change, width_px=700).open()
 
     def _ask_why(self, task: str) -> None:
         def record(cause: Cause, reason: str) -> None:
@@ -92,11 +107,17 @@ class TestsStep(Step):
         def delete() -> None:
             self.door.visits.delete(self._visit.id)
             self.desk.go("patient", self._visit.patient.id)
-            self.desk.notify("The visit was deleted")
+            self.desk.notify(tr("The visit was deleted"))
 
-        drawings = words.count(sum(bool(a.ink.strokes) for a in self._visit.attempts), "drawing")
-        text = f"It is erased for good, with its {drawings}."
-        dialogs.confirm(self, "Delete this visit?", text, "Delete for good", delete, "danger")
+        drawings = sum(bool(a.ink.strokes) for a in self._visit.attempts)
+        text = trn(
+            "It is erased for good, with its {n} drawing.",
+            "It is erased for good, with its {n} drawings.",
+            drawings,
+        )
+        dialogs.confirm(
+            self, tr("Delete this visit?"), text, tr("Delete for good"), delete, "danger"
+        )
 
 
 def _card(case: Case, task: str) -> Card:
@@ -104,26 +125,32 @@ def _card(case: Case, task: str) -> Card:
     attempt = visit.attempt(task)
     if attempt is None or attempt.status == "not_testable":
         why = attempt and summary.reason_text(attempt.cause or "", attempt.reason)
-        picture: QWidget = EmptyState("", dialogs.sentence(why) if why else "No drawing yet")
+        picture: QWidget = EmptyState("", dialogs.sentence(why) if why else tr("Not given yet"))
+    elif not (attempt.ink.strokes or task in visit.drawings()):
+        picture = EmptyState("", summary.form_text(case.tests[task]))
     elif task in hidden_until_recalled(visit):
-        picture = EmptyState("", "Hidden until the recalls are done")
+        picture = EmptyState("", tr("Hidden until the recalls are done"))
     else:
         picture = view = InkView()
         view.show_drawing(attempt.drawing)
     picture.setFixedHeight(_THUMBNAIL_PX)
-    heading = row((label(TASKS[task].title, "strong"), 1), pill(*_status(visit, task)))
+    heading = row((label(tr(TASKS[task].title), "strong"), 1), pill(*_status(visit, task)))
     notes = (
         [summary.score_text(case.tests[task])] if attempt and attempt.status == "finished" else []
     )
     if repeats := sum(a.task == task and a.status == "repeated" for a in visit.attempts):
-        notes.append(f"{words.count(repeats, 'earlier attempt')} kept")
+        notes.append(trn("{n} earlier attempt kept", "{n} earlier attempts kept", repeats))
     return Card("", heading, picture, label(" · ".join(notes), "muted"), STRETCH, margin=14)
 
 
 def _status(visit: Visit, task: str) -> Tag:
     attempt = visit.attempt(task)
     if attempt is None:
-        return Tag("Not given" if visit.signature else "To give")
+        return Tag(tr("Not given") if visit.signature else tr("To give"))
     if attempt.status == "finished":
-        return Tag("Imported" if attempt.imported else "Done", "good")
-    return Tag("Paused", "info") if attempt.status == "drawing" else Tag("Not testable", "warning")
+        return Tag(tr("Imported") if attempt.imported else tr("Done"), "good")
+    return (
+        Tag(tr("Paused"), "info")
+        if attempt.status == "drawing"
+        else Tag(tr("Not testable"), "warning")
+    )

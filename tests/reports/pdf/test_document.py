@@ -8,11 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Ink
-from mcidesk.records.models import Clinic, Patient, Signature, Visit
+from mcidesk.records.models import Clinic, Conclusion, OutsideScore, Patient, Signature, Visit
+from mcidesk.reports.conclusion import STEPS
 from mcidesk.reports.pdf.document import render_report
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import Assessment, Finding
+from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.faults import checklist
 from tests.support.pdf import page_pictures, page_texts
 from tests.support.visits import (
     CARD,
@@ -71,20 +75,69 @@ def assert_within_margins(pdf):
         assert not (inked[:14].any() or inked[-22:].any())
 
 
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_the_worst_full_battery_takes_the_referrer_three_pages_without_jargon(full, paper):
+    def gravest(task):
+        codes = [
+            code for code, kind in checklist(TASKS[task].kind).items() if kind.weight != "note"
+        ]
+        return make_score(task, faults=codes[:4], points=dict.fromkeys(make_score(task).points, 0))
+
+    conclusion = Conclusion(impression="marked", impression_words="word " * 40, steps=tuple(STEPS))
+    visit = changed(
+        full,
+        scores={task: gravest(task) for task in FULL},
+        conclusion=conclusion,
+        note="A note of some length. " * 30,
+        patient=make_patient(confounds=("tremor",), language="es"),
+    )
+    earlier = [before(full, 365 * n) for n in range(1, 6)]
+    pdf = render_report(visit, clinic=Clinic(paper=paper), earlier=earlier)
+    pages = page_texts(pdf)
+    text = " ".join(pages)
+    assert len(pages) == 3 and "Language of testing Spanish" in pages[0]
+    assert pages[0].index("Marked impairment likely") < pages[0].index("Elevated")
+    for words in ("Clock: weight 33%", "Orange ink raised", "worse than 5 / 5", "Drawings"):
+        assert words in text
+    assert not any(word in text for word in ("log-odds", "interval", "AUC", "Brier", "ensitivity"))
+    assert_within_margins(pdf)
+
+
+def test_the_letter_is_one_page_of_large_type_that_teaches_no_test(full):
+    conclusion = Conclusion(impression="mild", impression_words="Amnestic", steps=tuple(STEPS))
+    pdf = render_report(changed(full, conclusion=conclusion), kind="letter")
+    [text], page = page_texts(pdf), pypdfium2.PdfDocument(pdf)[0]
+    assert "mild difficulty" in text and "Language of testing: English" in text
+    for word in ("lock", "ube", "rail", "figure", "MoCA", "%", " / ", "Amnestic"):
+        assert word not in text
+    assert len(list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_PATH]))) == 1  # the rule
+    letters = page.get_textpage()
+    _, bottom, _, top = letters.get_charbox(letters.get_text_range().index("We advise"))
+    assert top - bottom > 10
+    with pytest.raises(Refusal, match="de-identified"):
+        render_report(full, kind="letter", deidentified=True)
+
+
+def test_the_letter_is_in_the_patients_language_and_the_report_in_the_examiners(brief):
+    visit = changed(brief, patient=make_patient(language="th"))
+    assert "2569" in page_texts(render_report(visit, kind="letter"))[0]
+    assert "9 Mar 2026" in page_texts(render_report(visit))[0]
+
+
 @pytest.mark.parametrize(("paper", "size"), [("A4", (595, 842)), ("Letter", (612, 792))])
-def test_a_full_battery(full, paper, size):
-    pdf = render_report(full, clinic=Clinic(name="Example Clinic", paper=paper))
+def test_a_full_battery_with_its_appendix(full, paper, size):
+    pdf = render_report(full, clinic=Clinic(name="Example Clinic", paper=paper), kind="technical")
     first, *later = pages = page_texts(pdf)
     screening = full.assessment.screening
     for words in (
         "Example Clinic",
         "9 Mar 2026, 09:30",
         wording.sentence(screening),
-        wording.estimate(screening),
+        wording.estimate(screening, plain=True),
         "Shulman 5 / 5 (5 is best)",
         "Trails B – A: 0 s",
         "Delayed retention: 100%",
-        "MoCA, given separately: 23 / 30",
+        "MoCA, given separately 23 / 30",
         "Signed by Dr Test",
         wording.DISCLAIMER,
     ):
@@ -161,7 +214,8 @@ def test_a_sites_own_model_is_shown_with_its_overlay_and_card(full, task):
         label="Distance", value=0.3, text="0.30 away", overlay=heat, model=card, device="CPU"
     )
     visit = changed(full, assessment=changed(full.assessment, findings={task: (finding,)}))
-    text = " ".join(page_texts(render_report(visit)))
+    assert "0.30 away" in " ".join(page_texts(render_report(visit)))
+    text = " ".join(page_texts(render_report(visit, kind="technical")))
     for words in ("0.30 away", wording.OVERLAY_LEGENDS["heat"], "Our own Version 1"):
         assert words in text
 
@@ -171,14 +225,16 @@ def test_change_since_earlier_visits(brief):
     screening = changed(old.assessment.screening, probability=0.1, model=changed(CARD, version="0"))
     old = changed(old, assessment=Assessment(screening=screening))
     later = before(brief, -30)
-    text = " ".join(page_texts(render_report(brief, earlier=[later, brief, old])))
-    assert "9 Mar 2025 This visit Screening estimate (lower is better) 10% 20%" in text
-    assert "model differed" in text
+    text = " ".join(page_texts(render_report(brief, earlier=[later, brief, old], kind="technical")))
+    assert "9 Mar 2025 This visit" in text and "estimate (lower is better) 10% 20%" in text
+    assert "model differed" in text and "20%, not comparable with 10% (9 Mar 2025)" in text
     assert "Apr 2026" not in text
 
 
 def test_many_earlier_visits_keep_the_baseline_and_fit(brief):
-    pdf = render_report(brief, earlier=[before(brief, 365 * n) for n in range(1, 13)])
+    pdf = render_report(
+        brief, earlier=[before(brief, 365 * n) for n in range(1, 13)], kind="technical"
+    )
     assert "Mar 2014" in " ".join(page_texts(pdf))
     assert_within_margins(pdf)
 
@@ -205,12 +261,16 @@ def test_any_text_can_be_printed(brief, text, name):
     assert "Signed by" in page_texts(render_report(visit))[0]
 
 
-def test_the_deidentified_variant(brief):
+@pytest.mark.parametrize("kind", ["referrer", "technical"])
+def test_the_deidentified_variant(brief, kind):
     visit = with_text(brief, "Lives in Secretville", "Secretname")
+    typed = Conclusion(impression_words="Secretname is well", steps_words="See Dr Secret")
+    score = OutsideScore(test="mmse", total=29, maximum=30, version="Secret", day=MORNING.date())
+    visit = changed(visit, conclusion=typed, outside_scores=(score,))
     visit = changed(visit, patient=changed(visit.patient, birth_date=date(1931, 5, 17)))
     options = {"clinic": Clinic(name="Secret Clinic"), "earlier": [before(visit, 365)]}
     assert "Secretville" in page_texts(render_report(visit, **options))[0]
-    pdf = render_report(visit, **options, deidentified=True)
+    pdf = render_report(visit, **options, deidentified=True, kind=kind)
     text = " ".join(page_texts(pdf) + list(pypdfium2.PdfDocument(pdf).get_metadata_dict().values()))
     for secret in ("Secret", "1931", "May", "Mar ", "2025", "2026", "09:30", "Age 94"):
         assert secret not in text

@@ -55,7 +55,7 @@ def test_a_paper_visit_keeps_its_date_and_is_scored(user, patient, tmp_path):
     user.choose_path(scan)
     user.press("Add to the visit", "Done", "Result")
     assert user.store.visits.get(1).started_at.date() == date(2019, 6, 4)
-    for expected in ("About 70%", "Imported, not drawn in the app", "Based on the clock only"):
+    for expected in ("about 70%", "Imported, not drawn in the app", "rests only on: Clock."):
         assert expected in user.sees()
 
 
@@ -73,7 +73,8 @@ def test_history_plots_to_scale_and_says_when_the_model_differed(user, patient):
     user.go("patient", patient.id, "history")
     assert "Elevated, 70%" in user.sees() and "screening model differed" in user.sees()
     assert len(user.visible(InkView)) == 9
-    first, second, third = user.visible(TrendPlot)[0].points()
+    assert "Screening estimate: 70%, not comparable with 50%" in user.sees()
+    first, second, third = user.visible(TrendPlot)[-1].points()
     assert (second.x() - first.x()) / (third.x() - first.x()) == pytest.approx(0.25)
     assert (second.y() - first.y()) / (third.y() - first.y()) == pytest.approx(2 / 3, abs=0.01)
 

@@ -287,3 +287,21 @@ def test_blind_scoring_neither_shows_nor_clears_the_readers_faults(store, door, 
     page.attempt.score.save.click()
     assert verdicts(door, visit, "cube") == {"cube_edges_missing": "confirmed"}
     assert store.visits.get(visit.id).scores["cube"].blind
+
+
+@pytest.mark.parametrize("by_keys", [False, True])
+def test_points_typed_after_choosing_a_test_are_not_lost(qtbot, store, review, by_keys):
+    page = review(add_visit(store, battery=("cube", "clock", "trail_a"), scored=False))
+    for place, typed, points in (
+        (1, "1104", {"contour": 1, "numbers": 1, "hands": 0, "shulman": 4}),
+        (2, "57", {"time_s": 57, "errors": None}),
+    ):
+        page.tests.setFocus()
+        if by_keys:
+            qtbot.keyClick(page.tests, Qt.Key.Key_Down)
+        else:
+            spot = page.tests.visualItemRect(page.tests.item(place)).center()
+            qtbot.mouseClick(page.tests.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+        for key in typed:
+            qtbot.keyClick(page.focusWidget(), key)
+        assert values(page) == points

@@ -23,7 +23,7 @@ def test_the_result_shows_what_was_stored_and_each_overlay(user):
     visit = add_visit(user.store, battery=FULL, probability=0.8, signed=True)
     user.go("visit", visit.id)
     screening, shown = visit.assessment.screening, user.sees()
-    assert "About 80%" in shown and wording.sentence(screening) in shown
+    assert "about 80%" in shown and wording.sentence(screening) in shown
     assert all(f"{weight:.0%}" in shown for weight in screening.weights.values())
     assert screening.model.version in shown and screening.device in shown
     assert shown.count("Model's total") == 3 and wording.DISCLAIMER in shown
@@ -75,12 +75,15 @@ def test_unconfirmed_points_are_not_lost_without_a_word(user):
 def test_an_amendment_is_a_new_version_and_the_old_one_stays_as_signed(user):
     visit = add_visit(user.store, signed=True, note="As first written", moca_total=0)
     user.go("visit", visit.id, "sign")
-    moca = "MoCA total, if one was given separately"
-    assert user.field("Note").isReadOnly() and user.field(moca).currentText() == "0 / 30"
+    assert user.field("Note").isReadOnly() and "0 / 30" in user.sees()
     user.press("Amend…")
     user.qtbot.keyClicks(user.front.focusWidget(), "Wrong total")
     user.press("Amend")
-    user.fill({"Note": "Corrected", moca: "20 / 30"})
+    user.fill({"Note": "Corrected"})
+    user.pick("Remove", "MoCA, given separately")
+    user.press("Add an outside score…", "Yes")
+    user.fill({"Total": "20"})
+    user.press("Add")
     user.fill({"Version": "Version 1"})
     assert "Superseded" in user.sees() and "As first written" in user.sees()
     user.press("Go to the newest version", "Sign the visit…", "Sign")
@@ -245,7 +248,7 @@ def test_a_note_typed_on_a_full_disk_outlasts_a_lock_and_holds_up_closing(newcom
     with monkeypatch.context() as disk:
         disk.setattr(Visits, "edit", full)
         user.fill({"Note": "Worth keeping"})
-        assert not user.window.close() and "note and MoCA total" in user.sees()
+        assert not user.window.close() and "note and conclusion" in user.sees()
         user.press("Cancel", "Lock")
         user.unlock()
         assert "Worth keeping" in user.sees() and "The disk is full." in user.sees()
