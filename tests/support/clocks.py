@@ -58,8 +58,7 @@ class Clock:
             hours = rng.uniform(-1, 1) - np.linspace(0, 12.2, 90)
             yield self.at(hours, 1 + rng.normal(0, 0.02) * np.sin(hours * np.pi / 2 + rng.random()))
         for hour in np.arange(self.ticks) * 12 / max(1, self.ticks):
-            if hour in (self.hours or HOURS) or len(self.values) > 4 or hour % 3:
-                yield self.at(hour, np.array([0.99, 0.9 if self.ticks < 20 else 0.95]))
+            yield self.at(hour, np.array([0.99, 0.9 if self.ticks < 20 else 0.95]))
 
     def _numerals(self, rng, writer):
         count = len(self.values)

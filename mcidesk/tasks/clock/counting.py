@@ -17,6 +17,8 @@ _SURPRISE = 3.0
 _LEAST_IN_ORDER = 8
 _DOUBTFUL, _MOST_OVERRULED = 3.2, 3.7
 """In nats: how far the order overrules the network before the reading is unsure, and at most."""
+_PLAIN_NUMERAL, _PLAIN_STROKE = 0.83, 0.95
+"""Of the usual belief in the clock's numerals."""
 _MOST_ILLEGIBLE = 2
 _OWN_INK = 0.75
 """Of the way from a numeral's middle to its corner."""
@@ -54,8 +56,22 @@ def written_numerals(sighting: Sighting, dial: Dial) -> tuple[list[Written], boo
             rows = np.arange(len(costs))
             values, overruled = aligned, (costs[rows, aligned] - costs.min(axis=1)).max()
     written = [Written(int(v), candidates[i]) for i, v in zip(order, values, strict=True) if v >= 0]
+    written = _without_slip(written)
     completed = _with_illegible(written, sighting)
     return completed, overruled < _DOUBTFUL and len(completed) == len(written)
+
+
+def _without_slip(written: list[Written]) -> list[Written]:
+    """Beside a full count, a thirteenth that is a bare stroke or half seen is no numeral."""
+    if len(written) != len(HOURS) + 1:
+        return written
+    usual = np.median([w.numeral.belief for w in written])
+    for one in sorted(written, key=lambda w: w.numeral.belief):
+        rest = [w for w in written if w is not one]
+        least = usual * (_PLAIN_STROKE if one.value == 1 else _PLAIN_NUMERAL)
+        if [w.value for w in rest] == list(HOURS) and one.numeral.belief < least:
+            return rest
+    return written
 
 
 def _with_illegible(written: list[Written], sighting: Sighting) -> list[Written]:
@@ -73,7 +89,7 @@ def _with_illegible(written: list[Written], sighting: Sighting) -> list[Written]
         hour = before.value % 12 + 1
         if hour in absent and one.value == hour % 12 + 1:
             start, end = before.numeral.at, one.numeral.at
-            there = unread[abs(unread - (start + end) / 2) < abs(end - start) / 2]
+            there = unread[abs(unread - (start + end) / 2) < abs(end - start)]
             if len(there) >= _LEAST_ILLEGIBLE * usual:
                 at = complex(there.mean())
                 outline = one.numeral.outline - end + at

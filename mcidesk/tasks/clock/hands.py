@@ -1,6 +1,7 @@
 """Judging a clock's hands, by the time that they show against the numerals as written."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,8 +22,8 @@ _HOUR_SLACK, _MINUTE_SLACK = (-0.65, 0.75), (-0.6, 0.6)
 _BELIEVED = (0.22, 0.17, 0.4)
 """The least belief in a first, a second and any further hand. Two are expected."""
 _DOUBTFUL = 0.08
-_SHORTEST = 0.12
-_SAME_WAY_DEG = 14
+_SHORTEST, _HEAD = 0.12, 0.17
+_SAME_WAY_DEG, _BACKWARDS_DEG = 14, 145
 _SHORTER, _LONGER = 0.93, 1.15
 """The hour hand's length over the minute hand's. Between these they are alike."""
 _FURTHEST_ROOT, _ROOTS_APART = 0.5, 0.2
@@ -95,12 +96,21 @@ def _believed(candidates: Sequence[Hand], dial: Dial) -> tuple[list[Hand], bool]
     for hand in candidates:
         least = _BELIEVED[min(len(hands), 2)]
         way = hand.tip - hand.root
-        # A third tip along one of the first two hands is a second arrowhead, or a correction.
-        again = len(hands) > 1 and any(
-            abs(np.angle(way / (other.tip - other.root), deg=True)) < _SAME_WAY_DEG
-            for other in hands
+        turns_deg = [abs(np.angle(way / (other.tip - other.root), deg=True)) for other in hands]
+        # A third tip, or a faint one, along another hand is a second arrowhead or a correction.
+        spare = len(hands) > 1 or hand.belief < _BELIEVED[0]
+        again = spare and min(turns_deg, default=180) < _SAME_WAY_DEG
+        tail = any(  # the blunt end of a line that has been counted
+            turn_deg > _BACKWARDS_DEG and abs(hand.tip - other.root) < abs(hand.root - other.root)
+            for turn_deg, other in zip(turns_deg, hands, strict=True)
         )
-        if abs(way) < _SHORTEST * dial.radius_mm or again:
+        if abs(way) < _SHORTEST * dial.radius_mm or again or tail:
+            continue
+        heads = [i for i, h in enumerate(hands) if abs(h.tip - hand.tip) < _HEAD * dial.radius_mm]
+        if heads:  # two corners of one large arrowhead
+            first = hands[heads[0]]
+            tip = np.average([first.tip, hand.tip], weights=[first.belief, hand.belief])
+            hands[heads[0]] = replace(first, tip=complex(tip))
             continue
         sure &= abs(hand.belief - least) > _DOUBTFUL / 2
         if hand.belief >= least:

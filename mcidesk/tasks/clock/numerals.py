@@ -20,7 +20,7 @@ _TICKS_FOR_HOURS = 7
 _FEW = 9
 """With no more different numerals than this, many are missing."""
 _MOST_OUT_OF_ORDER = 3
-_IN_ARRAY = (0.82, 0.9)
+_IN_ARRAY = (0.9, 0.95)
 """How alike the numerals' offsets are, from 0 to 1. Between these a tilt is partly believed."""
 _UNEVEN_DEG, _MISPLACED_DEG = 32, 55
 """The furthest that a numeral lies from its place."""

@@ -24,7 +24,7 @@ def read_clock(ink: Ink, network: Network) -> Reading:
     face = judge_face(sighting, dial, true_size=ink.source != "paper" and ink.calibrated)
     rest = judge_the_rest(sighting, dial)
     numerals = judge_numerals(written, dial, sum(part.kind == "tick" for part in rest.parts))
-    numerals.sure = legible
+    numerals.sure = legible or written is not view.written
     hands, time_shown = judge_hands(on_ink(sighting.hands, sighting, dial.radius_mm), written, dial)
     verdicts = (face, numerals, hands, rest)
     if (

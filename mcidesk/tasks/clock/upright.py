@@ -16,7 +16,7 @@ from mcidesk.tasks.clock.sighting import look
 from mcidesk.tasks.reading import Network
 
 _WORTH_CROPPING = 0.92
-_UPRIGHT_DEG = 15
+_UPRIGHT_DEG = 12
 """The network reads as well within this tilt as it does upright."""
 _MOST_TILT_DEG = 25
 """Numerals that stand further round, but read worse when the page is turned back, are misplaced."""
