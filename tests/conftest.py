@@ -67,6 +67,26 @@ def clinic(home, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def postgres():
+    from tests.support import postgres
+
+    if postgres.programs() is None:
+        pytest.skip("PostgreSQL is not installed")
+    with postgres.running() as server:
+        yield server
+
+
+@pytest.fixture
+def tablets(postgres, tmp_path, monkeypatch):
+    """A clinic that shares its records through a real server."""
+    from tests.support.postgres import Tablets
+
+    monkeypatch.setattr(keys, "ARGON2_COST", CHEAP_ARGON2)
+    with Tablets(tmp_path / "tablets", postgres) as tablets:
+        yield tablets
+
+
+@pytest.fixture(scope="session")
 def real_data():
     """The folder of real drawings, which is not part of the project."""
     default = Path(__file__).parents[2] / "shared" / "data"

@@ -1,6 +1,7 @@
-"""`mcidesk records`: checking, backing up and exporting without the window, audited like it."""
+"""`mcidesk records`: checking, backing up, sharing and exporting without the window."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
     from mcidesk.workflow.door import Door
 
 app = typer.Typer(
-    help="Check, back up or export the records. The app must be closed.", rich_markup_mode=None
+    help="Check, back up, share or export the records. The app must be closed.",
+    rich_markup_mode=None,
 )
 
 User = Annotated[
@@ -53,6 +55,20 @@ def backup(
             out /= f"mcidesk-{door.now():%Y-%m-%d-%H%M%S}{BACKUP_SUFFIX}"
         door.backups.back_up(out, overwrite=overwrite, progress=progress)
     print(f"Saved {out}")
+
+
+@app.command()
+def sync(user: User = None, from_stdin: FromStdin = False) -> None:
+    """Exchange changes with the clinic's other tablets, through its server."""
+    with _unlocked(user, from_stdin) as door, _bar("Sharing") as progress:
+        outcome, to_settle = door.sharing.exchange(progress), door.sharing.state().to_settle
+    for verb, keys in (("Sent", outcome.sent), ("Received", outcome.received)):
+        kinds = Counter(key.partition("/")[0] for key in keys)
+        print(f"{verb}: patients {kinds['patient']:,}, visits {kinds['visit']:,}")
+    if outcome.went_back:
+        print("The server had gone back to an earlier state. What it lacked was sent again.")
+    if to_settle:
+        print(f"Changed on two tablets at once, to settle in the app: {to_settle:,}")
 
 
 @app.command()

@@ -47,10 +47,8 @@ class Accounts:
 
     def holder(self, name: str, wrapped: Wrapped) -> Account | None:
         """The enabled account of this name, if this is its present passphrase."""
-        account = self.named(name)
-        return (
-            account if account and not account.disabled and self._key(account) == wrapped else None
-        )
+        named = (pair for pair in self._with_keys() if keys.same_name(pair[0].name, name))
+        return next((each for each, key in named if key == wrapped and not each.disabled), None)
 
     def found(self, name: str, wrapped: Wrapped, *, shared: bool = False) -> None:
         """Make the first account, and put it at the desk."""
@@ -67,7 +65,7 @@ class Accounts:
             self.found(name, wrapped, shared=True)
         elif account := self.holder(name, wrapped):
             self._db.account = account
-            self._mend_key_file()
+            self.mend_key_file()
         else:
             raise WrongSecret("That is not the passphrase.")
 
@@ -116,6 +114,14 @@ class Accounts:
                 self._write(account, wrapped)
         keys.write_key_file(self._key_file, self.slots())
 
+    def take(self, account: Account, wrapped: Wrapped) -> None:
+        """As another tablet left it. Call `mend_key_file` once the transaction has ended."""
+        slots = keys.read_key_file(self._key_file) if self._key_file.exists() else []
+        keys.write_key_file(self._key_file, [*slots, Slot(name=account.name, key=wrapped)])
+        self._write(account, wrapped)
+        if account.uid == self._db.account.uid:
+            self._db.account = account
+
     def slots(self) -> list[Slot]:
         """What the key file should hold."""
         enabled = [pair for pair in self._with_keys() if not pair[0].disabled]
@@ -142,11 +148,11 @@ class Accounts:
                     self._write(account, wrapped)
                     self._audit.record(code, None, None, **about)
             finally:
-                self._mend_key_file()
+                self.mend_key_file()
             if account.uid == self._db.account.uid:
                 self._db.account = account
 
-    def _mend_key_file(self) -> None:
+    def mend_key_file(self) -> None:
         """A slot that the database does not know opens nothing, so this can wait if it must."""
         with suppress(Refusal):
             if (slots := self.slots()) and slots != keys.read_key_file(self._key_file):

@@ -12,7 +12,7 @@ from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Source, Stroke
 from mcidesk.records import samples, transitions
 from mcidesk.records.database import Database
-from mcidesk.records.models import Attempt, Cause, TimeEvent, Uptime, Visit
+from mcidesk.records.models import Attempt, Cause, TimeEvent, Uptime, Visit, new_uid
 from mcidesk.records.versions import Versions
 from mcidesk.tasks.spec import Drawing
 from mcidesk.tasks.words import WordTrial
@@ -44,9 +44,11 @@ class Attempts:
         with self._db.transaction():
             visit = self._versions.unsigned(visit_id)
             transitions.require_untried(visit, task)
-            attempt_id = self._db.insert("INSERT INTO attempts (visit_id) VALUES (?)", (visit_id,))
+            uid, sql = new_uid(), "INSERT INTO attempts (visit_id, uid) VALUES (?, ?)"
+            attempt_id = self._db.insert(sql, (visit_id, uid))
             attempt = Attempt(
                 id=attempt_id,
+                uid=uid,
                 task=task,
                 status="drawing",
                 ink=replace(page.ink, strokes=()),

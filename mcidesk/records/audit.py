@@ -8,6 +8,9 @@ from mcidesk.records.database import Database
 from mcidesk.records.events import EVENTS, Action, Detail, words
 from mcidesk.records.models import AuditEntry, TrailCheck
 
+_HERE = "details ->> 'tablet' IS NULL"
+"""An entry that came from another tablet names it."""
+
 
 class Audit:
     def __init__(self, database: Database) -> None:
@@ -51,15 +54,16 @@ class Audit:
         return bool(self._db.rows(sql, (visit_id, code)))
 
     def latest(self, code: str | None = None) -> datetime | None:
-        """The time of the newest entry, or of the newest with this code."""
-        test, values = ("code = ?", (code,)) if code else ("1", ())
+        """The time of the newest entry, or of this tablet's newest with this code."""
+        test, values = (f"code = ? AND {_HERE}", (code,)) if code else ("1", ())
         rows = self._db.rows(f"SELECT at FROM audit WHERE {test} ORDER BY id DESC LIMIT 1", values)
         return datetime.fromisoformat(rows[0][0]) if rows else None
 
     def changed_since(self, code: str) -> bool:
         """Whether the records have changed since the newest entry with this code."""
-        sql = """SELECT 1 FROM audit WHERE action NOT IN ('view', 'export') AND +code != 'unlocked'
-                 AND id > (SELECT coalesce(max(id), 0) FROM audit WHERE code = ?) LIMIT 1"""
+        sql = f"""SELECT 1 FROM audit WHERE action NOT IN ('view', 'export') AND +code != 'unlocked'
+                  AND id > (SELECT coalesce(max(id), 0) FROM audit WHERE code = ? AND {_HERE})
+                  LIMIT 1"""
         return bool(self._db.rows(sql, (code,)))
 
     def typed_names(self) -> list[str]:
@@ -87,7 +91,8 @@ class Audit:
         }
         given = {test: value for test, value in tests.items() if value is not None}
         rows = self._db.rows(
-            f"""SELECT audit.id, at, user, action, code, patient_id, visit_id,
+            f"""SELECT audit.id, at, user, action, code, coalesce(patients.id, patient_id),
+                    coalesce((SELECT id FROM visits WHERE uid = visit_uid), visit_id),
                     coalesce(nullif(patients.details ->> 'name', ''),
                              patients.details ->> 'record_number',
                              'Deleted patient ' || patient_id, ''),
@@ -99,7 +104,9 @@ class Audit:
         entries = []
         for *columns, details in rows:
             fields = dict(zip(AuditEntry.model_fields, columns, strict=False))
-            entries.append(AuditEntry(**fields, what=words(fields["code"], json.loads(details))))
+            about = json.loads(details)
+            what = words(fields["code"], about)
+            entries.append(AuditEntry(**fields, what=what, tablet=about.get("tablet", "")))
         return entries
 
 

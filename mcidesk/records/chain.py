@@ -28,7 +28,7 @@ class Row(NamedTuple):
 _COLUMNS = ", ".join(Row._fields)
 
 
-def append(database: Database, row: Row) -> None:
+def append(database: Database, row: Row) -> int:
     """The head is kept apart from the rows, so that cutting off the newest ones shows too."""
     with database.transaction():
         [(count, link)] = database.rows("SELECT entries, link FROM audit_head")
@@ -38,6 +38,7 @@ def append(database: Database, row: Row) -> None:
             (count, link, *row),
         )
         database.rows("UPDATE audit_head SET entries = ?, link = ?", (count, link))
+    return count
 
 
 def rows(database: Database) -> Iterator[Row]:

@@ -56,6 +56,11 @@ class Database:
         with self.held():
             return self._secret
 
+    @property
+    def has_ledger(self) -> bool:
+        """Whether the records are shared or ever were, and so have the tables for it."""
+        return bool(self.rows("SELECT 1 FROM sqlite_schema WHERE name = 'shared'"))
+
     def connect(self, secret: bytes) -> None:
         with self._turn:
             self.disconnect()

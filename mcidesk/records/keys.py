@@ -63,9 +63,13 @@ def recovery_key(secret: bytes) -> str:
     return "-".join(re.findall("....", letters))
 
 
-def secret_from_recovery_key(typed: str) -> bytes:
+def base32_letters(typed: str) -> str:
     letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", typed).upper())
-    letters = letters.translate(_MISREAD_DIGITS)
+    return letters.translate(_MISREAD_DIGITS)
+
+
+def secret_from_recovery_key(typed: str) -> bytes:
+    letters = base32_letters(typed)
     if re.fullmatch("[A-Z2-7]{32}", letters):
         secret = base64.b32decode(letters)[:_SECRET_BYTES]
         if recovery_key(secret).replace("-", "") == letters:

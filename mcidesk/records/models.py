@@ -34,6 +34,7 @@ LONGEST_TEXT = 200
 LONGEST_ACCOUNT_NAME = 100
 SHORTEST_PASSPHRASE = 8
 BACKUP_SUFFIX = ".mcibackup"
+INVITATION_SUFFIX = ".mciinvite"
 
 
 def new_uid() -> str:
@@ -185,6 +186,15 @@ class Sealed(Frozen):
     pdf: bytes | None = None
 
 
+class Move(Frozen):
+    """Of a visit that was filed under the wrong patient."""
+
+    first_uid: str
+    """The patient for whom it was begun."""
+    to_uid: str
+    reason: str
+
+
 class Visit(Frozen):
     """One version of a visit. Signing freezes it; an amendment is the next version."""
 
@@ -204,6 +214,7 @@ class Visit(Frozen):
     conclusion: Conclusion = Conclusion()
     note: str = ""
     amendment_reason: str = ""
+    moved: Move | None = None
     signature: Signature | None = None
 
     def attempt(self, task: str) -> Attempt | None:
@@ -246,6 +257,8 @@ class VisitSummary(Frozen):
     band: Band | None
     headline: Headline = ""
     """As signed; empty until then."""
+    moved: str = ""
+    """The reason, if it was moved from another patient."""
 
 
 class PatientListing(Frozen):
@@ -268,6 +281,8 @@ class AuditEntry(Frozen):
     """The name or record number as it is now; empty for nobody, and "Deleted patient 7" after."""
     what: str
     """The code in words."""
+    tablet: str = ""
+    """Where it happened, if on another tablet."""
 
 
 class TrailCheck(Frozen):
@@ -304,6 +319,13 @@ class Setting(Frozen):
     """A group of settings, stored under `key`, which never changes. Every field has a default."""
 
     key: ClassVar[str]
+
+
+class Withdrawals(Setting):
+    """Of consent, that a restore took out of shared records before the other tablets had heard."""
+
+    key = "sharing_withdrawals"
+    uids: tuple[str, ...] = ()
 
 
 class Clinic(Setting):

@@ -70,30 +70,46 @@ class Patients:
             raise Refusal("That patient is not in the records.")
         return found[0]
 
+    def known_as(self, uid: str) -> Patient | None:
+        return next(iter(self._where("uid = ?", uid)), None)
+
+    def home(self, patient_id: int) -> Patient:
+        """The record into which this one was merged, or else itself."""
+        rows = self._db.rows("SELECT home_id FROM patients WHERE id = ?", (patient_id,))
+        return self.get(rows[0][0] if rows and rows[0][0] else patient_id)
+
+    def merged(self, patient_id: int) -> list[Patient]:
+        """The records whose home is this one."""
+        return self._where("home_id = ?", patient_id)
+
     def view(self, patient_id: int) -> Patient:
         """`get`, for showing to someone: it is audited."""
         patient = self.get(patient_id)
         self._audit.record_view("patient_opened", patient_id)
         return patient
 
-    def all(self) -> list[Patient]:
-        return self._where("1")
+    def all(self, *, merged: bool = True) -> list[Patient]:
+        return self._where("? OR home_id IS NULL", merged)
 
     def count(self) -> int:
-        return self._db.rows("SELECT count(*) FROM patients")[0][0]
+        merged = "SELECT count(*) FROM patients WHERE home_id IS NOT NULL"
+        return self._db.rows(f"SELECT (SELECT count(*) FROM patients) - ({merged})")[0][0]
 
     def search(self, text: str = "", *, limit: int = 100) -> list[PatientListing]:
         """Those whose name, record number or birth date has every word; latest seen first."""
         words = search_words(text)[:_MOST_SEARCH_WORDS]
+        matches = " AND ".join(["1", *["instr(search_key, ?)"] * len(words)])
         with self._db.held():
             rows = self._db.rows(
                 f"""SELECT details,
                         (SELECT count(*) FROM visits WHERE patient_id = patients.id),
                         (SELECT id FROM visits WHERE patient_id = patients.id
                          ORDER BY started_s DESC, id DESC LIMIT 1)
-                    FROM patients WHERE 1 {" AND instr(search_key, ?)" * len(words)}
+                    FROM patients WHERE ({matches} OR id IN (
+                        SELECT home_id FROM patients WHERE home_id IS NOT NULL AND {matches}
+                    )) AND id NOT IN (SELECT id FROM patients WHERE home_id IS NOT NULL)
                     ORDER BY active_s DESC LIMIT ?""",
-                (*words, limit),
+                (*words, *words, limit),
             )
             return [
                 PatientListing(
@@ -107,15 +123,13 @@ class Patients:
     def duplicates(self, patient: Patient) -> list[Patient]:
         """Others with this record number, or with this name and no different birth date."""
         number, name = number_key(patient), name_key(patient)
-        return [
-            other
+        alike = (
+            self.home(other.id or 0)
             for other in self._where("number_key = ? OR name_key = ?", number or None, name or None)
-            if other.id != patient.id
-            and (
-                (number and number_key(other) == number)
-                or len({other.birth_date, patient.birth_date} - {None}) < 2
-            )
-        ]
+            if (number and number_key(other) == number)
+            or len({other.birth_date, patient.birth_date} - {None}) < 2
+        )
+        return list({other.id: other for other in alike if other.id != patient.id}.values())
 
     def delete(self, patient_id: int) -> None:
         """Overwrite the patient, with their visits, ink and pictures. Backups still have them."""
@@ -124,16 +138,29 @@ class Patients:
             self._db.empty_log()
 
     def erase(self, patient_id: int) -> None:
-        """`delete`, as part of a transaction. The log keeps the old pages until it is emptied."""
+        """`delete`, as part of a transaction. The log keeps the old pages until it is emptied.
+
+        Records that were merged into this one are the same person's, and go with it.
+        """
         with self._db.transaction():
-            self.get(patient_id)
-            self._audit.record("patient_deleted", patient_id)
-            self._db.rows("DELETE FROM patients WHERE id = ?", (patient_id,))
+            for each in (*self.merged(patient_id), self.get(patient_id)):
+                self._audit.record("patient_deleted", each.id)
+                self.remove(each.uid)
+
+    def remove(self, uid: str) -> None:
+        """One record and the visits filed under it, and none that was merged into it."""
+        self._db.rows("DELETE FROM visits WHERE filed_uid = ?", (uid,))
+        self._db.rows(
+            """UPDATE visits SET patient_id = (SELECT id FROM patients WHERE uid = filed_uid)
+               WHERE patient_id = (SELECT id FROM patients WHERE uid = ?)""",
+            (uid,),
+        )
+        self._db.rows("DELETE FROM patients WHERE uid = ?", (uid,))
 
     def index_again(self) -> None:
         """After a change to what counts as the same word."""
         for patient in self.all():
-            self._index(patient)
+            self.index(patient)
 
     def check(self, patient: Patient) -> None:
         """Refuse details that cannot be right."""
@@ -156,10 +183,11 @@ class Patients:
             for field in ("name", "record_number")
         }
         patient = Patient.model_validate(dict(patient) | tidied)
-        self._index(patient)
+        self.index(patient)
         return patient
 
-    def _index(self, patient: Patient) -> None:
+    def index(self, patient: Patient) -> None:
+        """Store the details as they are, unchecked and unaudited."""
         number = "".join(search_words(patient.record_number))
         search_key = f"{name_key(patient)} {number} {patient.birth_date or ''}"
         self._db.rows(

@@ -15,7 +15,7 @@ from mcidesk.errors import Refusal
 from mcidesk.records import backup, chain, folder, keys
 from mcidesk.records.accounts import tidy_name
 from mcidesk.records.keys import Wrapped
-from mcidesk.records.models import Account, Patient, RestorePreview
+from mcidesk.records.models import Account, Patient, RestorePreview, Withdrawals
 from mcidesk.records.progress import Progress, share, unwatched
 from mcidesk.records.refusals import Damaged, TooNew
 from mcidesk.records.store import Store
@@ -23,8 +23,10 @@ from mcidesk.records.store import Store
 T = TypeVar("T")
 
 _COUNTERS = "SELECT name, seq FROM sqlite_sequence"
-_ABOUT_THE_COMPUTER = ("backups", "screens")
+_ABOUT_THE_COMPUTER = ("backups", "screens", "sharing")
 """Settings that must not go back in time: the disk or the screen may have been changed since."""
+_ABOUT_THE_CLINIC = ("sharing", "tablet")
+"""Settings that mean nothing to the backup of another clinic's records."""
 
 
 class Restore:
@@ -213,7 +215,9 @@ class Restore:
             for patient in self._withdrawn(present, later):
                 restored.patients.update(patient.model_copy(update={"research_consent": False}))
             for patient in self._deleted(later):
-                restored.patients.erase(patient.id or 0)
+                restored.audit.record("patient_deleted", patient.id)
+                restored.patients.remove(patient.uid)
+            restored.filing.refile()
             for row in later:
                 if row.code == "visit_deleted":
                     database.rows(
@@ -229,8 +233,25 @@ class Restore:
             # Any that the backup lacks come too, such as the secret behind research ids.
             settings = "SELECT name, value FROM settings"
             for name, value in self._if_sound(lambda: present.database.rows(settings)):
+                if name.startswith(_ABOUT_THE_CLINIC) and not self._with_present_accounts:
+                    continue
                 clash = "REPLACE" if name in _ABOUT_THE_COMPUTER else "IGNORE"
                 database.insert(f"INSERT OR {clash} INTO settings VALUES (?, ?)", (name, value))
+            if restored.is_shared:
+                uids = self._if_sound(lambda: _unsent_withdrawals(present, later))
+                uids += restored.settings.get(Withdrawals).uids
+                restored.settings.put(Withdrawals(uids=uids), audited=False)
+
+
+def _unsent_withdrawals(present: Store, later: list[chain.Row]) -> list[str]:
+    """The server would otherwise give these patients back with their consent."""
+    if not present.database.has_ledger:
+        return []
+    sql = "SELECT key FROM touched UNION SELECT key FROM flagged WHERE flag = 'unsent'"
+    unsent = {key.removeprefix("patient/") for (key,) in present.database.rows(sql)}
+    changed = {row.patient_uid for row in later if "research_consent" in row.details}
+    patients = (present.patients.known_as(uid) for uid in unsent & changed)
+    return [patient.uid for patient in patients if patient and not patient.research_consent]
 
 
 def _visits(store: Store) -> dict[str, tuple[int, int]]:

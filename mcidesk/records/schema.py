@@ -143,9 +143,28 @@ CREATE TRIGGER signed_versions_are_frozen BEFORE UPDATE ON versions WHEN old.sig
 BEGIN SELECT raise(ABORT, 'a signed version is frozen'); END;
 """
 
+_THIRD = """
+ALTER TABLE patients ADD COLUMN merged_into TEXT;
+ALTER TABLE patients ADD COLUMN home_id INTEGER;
+ALTER TABLE patients ADD COLUMN apart TEXT NOT NULL DEFAULT '[]';
+CREATE INDEX patients_merged ON patients (merged_into) WHERE merged_into IS NOT NULL;
+CREATE INDEX patients_by_home ON patients (home_id) WHERE home_id IS NOT NULL;
+
+ALTER TABLE visits ADD COLUMN filed_uid TEXT;
+UPDATE visits SET filed_uid = (SELECT uid FROM patients WHERE id = patient_id);
+CREATE INDEX visits_by_filing ON visits (filed_uid);
+
+ALTER TABLE attempts ADD COLUMN uid TEXT;
+UPDATE attempts SET uid = (
+    SELECT value ->> 'uid' FROM versions, json_each(details, '$.attempts')
+    WHERE versions.visit_id = attempts.visit_id AND value ->> 'id' = attempts.id
+);
+"""
+
 MIGRATIONS: list[tuple[str | Callable[[Database], None], ...]] = [
     (_FIRST,),
     (_SECOND, from_release_1.convert, _AFTER_SECOND),
+    (_THIRD,),
 ]
 
 

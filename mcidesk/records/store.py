@@ -15,6 +15,7 @@ from mcidesk.records.accounts import Accounts, tidy_name
 from mcidesk.records.attempts import Attempts
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
+from mcidesk.records.filing import Filing
 from mcidesk.records.models import Account, Sealed, Visit
 from mcidesk.records.patients import Patients
 from mcidesk.records.progress import Progress, unwatched
@@ -41,6 +42,7 @@ class Store:
         self.patients = Patients(database, self.audit, versions)
         self.visits = Visits(database, self.audit, versions, self.patients)
         self.attempts = Attempts(database, versions)
+        self.filing = Filing(database, self.audit, versions, self.patients, self.visits)
         self.settings = Settings(database, self.audit)
 
     @classmethod
@@ -185,6 +187,10 @@ class Store:
         _ = self.folder  # the demonstration has none, and says so
         backup.write_backup(self.database, self.accounts.slots(), path, overwrite, progress)
         self.audit.record("backed_up")
+
+    @property
+    def is_shared(self) -> bool:
+        return self.settings.has("sharing")
 
     @property
     def has_set_aside(self) -> bool:

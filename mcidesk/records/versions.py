@@ -2,6 +2,7 @@
 
 A version is the visit's JSON less its strokes, which never change and so are shared by all the
 versions. An unsigned version shows the patient as they are now, a signed one as they were.
+Either way, `patient.id` is of the record with which the visit is shown now.
 """
 
 from collections import defaultdict
@@ -49,6 +50,7 @@ class Versions:
             signed=visit.signature is not None,
             band=band,
             headline=(sealed[0][0] if sealed else visit.signature and band) or "",
+            moved=visit.moved.reason if visit.moved else "",
         )
 
     def whole(self, visit_id: int, version: int | None, with_strokes: bool) -> Visit:
@@ -116,7 +118,8 @@ class Versions:
 
     def _outline_and_band(self, visit_id: int, version: int | None) -> tuple[Visit, Band | None]:
         rows = self._db.rows(
-            """SELECT json_insert(versions.details, '$.patient', json(patients.details)), band
+            """SELECT json_set(json_insert(versions.details, '$.patient', json(patients.details)),
+                               '$.patient.id', patient_id), band
                FROM versions JOIN visits ON visits.id = visit_id
                     JOIN patients ON patients.id = patient_id
                WHERE visit_id = ?1 AND version = coalesce(?2, version)

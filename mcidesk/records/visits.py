@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TypedDict, Unpack
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
 from mcidesk.records.models import (
@@ -24,6 +25,8 @@ from mcidesk.tasks.catalog import TASKS
 
 _TO_SIGN = """FROM versions CROSS JOIN visits ON id = visit_id
     WHERE NOT signed AND (NOT under_way OR version > 1)"""
+_DISPUTED = """SELECT 1 FROM flagged WHERE flag = 'disputed'
+    AND key IN ('visit/' || ?, 'patient/' || ?)"""
 
 
 class VisitChanges(TypedDict, total=False):
@@ -58,9 +61,10 @@ class Visits:
         self._db.require_room()
         now = self._db.clock()
         with self._db.transaction():
-            patient = self._patients.get(patient_id)
+            patient = self._patients.home(patient_id)
             visit_id = self._db.insert(
-                "INSERT INTO visits (patient_id, started_s) VALUES (?, 0)", (patient_id,)
+                "INSERT INTO visits (patient_id, filed_uid, started_s) VALUES (?, ?, 0)",
+                (patient.id, patient.uid),
             )
             visit = Visit(
                 id=visit_id,
@@ -71,7 +75,7 @@ class Visits:
             )
             self._versions.write(visit, "visit_started")
             self._db.rows(
-                "UPDATE patients SET active_s = ? WHERE id = ?", (now.timestamp(), patient_id)
+                "UPDATE patients SET active_s = ? WHERE id = ?", (now.timestamp(), patient.id)
             )
         return visit
 
@@ -187,6 +191,10 @@ class Visits:
             visit = self._versions.unsigned(visit_id)
             if any(attempt.status == "drawing" for attempt in visit.attempts):
                 raise Refusal("A test is still open. Finish it, or mark it as not testable.")
+            if self._db.has_ledger and self._db.rows(_DISPUTED, (visit.uid, visit.patient.uid)):
+                raise Refusal(
+                    tr("Two tablets made different changes. Settle them first, under Patients.")
+                )
             for task, score in visit.scores.items():  # the first release stored any points
                 _check_points(task, score)
             signature = Signature(by=account.name, at=self._db.clock(), account_uid=account.uid)

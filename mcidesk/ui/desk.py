@@ -2,7 +2,7 @@
 
 import atexit
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
@@ -11,6 +11,9 @@ from mcidesk.ui.assessor import Assessor
 from mcidesk.workflow.door import Door
 from mcidesk.workflow.drafts import Drafts
 from mcidesk.workflow.preferences import Preferences
+
+if TYPE_CHECKING:
+    from mcidesk.ui.sharer import Sharer
 
 PageName = Literal["patients", "patient", "visit", "models", "audit", "settings"]
 
@@ -46,6 +49,10 @@ class Desk(QObject):
     records_changed = Signal()
     """Something other than the page on show changed the records."""
     records_replaced = Signal()
+    sharing_set = Signal()
+    """Sharing was begun or stopped, or its server or tablets changed."""
+    joined = Signal()
+    """The records are now a clinic's shared ones, and locked."""
     preferences_changed = Signal()
     notified = Signal(str)
 
@@ -53,6 +60,8 @@ class Desk(QObject):
         super().__init__(parent)
         self.door = door
         self.assessor = Assessor(door, self)
+        self.sharer: Sharer | None = None
+        """While shared records are unlocked."""
         self._copied: int | None = None
 
     @property

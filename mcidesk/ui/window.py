@@ -1,5 +1,7 @@
 """The one window. It shows the gate, the workspace or a test, and only ever one of them."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,7 @@ from mcidesk.workflow.door import Door
 if TYPE_CHECKING:
     from mcidesk.ui.capture.page import CapturePage
     from mcidesk.ui.workspace import Workspace
+    from mcidesk.workflow.sharing import Outcome
 
 _USUAL_SIZE = QSize(1440, 900)
 _BACKUP_CHECK_MS = 5 * 60_000
@@ -44,6 +47,8 @@ class Window(QWidget):
         self.desk.lock_asked.connect(self.lock)
         self.desk.sitting_asked.connect(self._give_tests)
         self.desk.records_replaced.connect(self._start_over)
+        self.desk.sharing_set.connect(self._show_again)
+        self.desk.joined.connect(self._joined)
         self.desk.preferences_changed.connect(self._apply_preferences)
         if door.locked:
             self._show_gate()
@@ -70,12 +75,13 @@ class Window(QWidget):
         self.desk.withdraw_copy()
         self.idle.stop()
         self._stop_backing_up()
+        shared, last_round = self.desk.sharer is not None, self._retire_sharer()
         gate = self._show_gate(self.workspace.reminder(), next_user)
-        if background.is_idle():
+        if background.is_idle() and not shared:
             self.desk.door.lock()
         else:  # the screen is safe already, and the work in hand still needs the records
             gate.setEnabled(False)
-            background.after_all(gate, self.desk.door.lock, gate.admit)
+            background.after_all(gate, lambda: (last_round(), self.desk.door.lock()), gate.admit)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.idle.watch(self.windowHandle())
@@ -84,9 +90,7 @@ class Window(QWidget):
         if event.type() == QEvent.Type.LanguageChange and self._language != current():
             self._language = current()
             if self.workspace:
-                self.workspace.save()
-                self._place = self.workspace.place
-                self._show_workspace()
+                self._show_again()
             elif self.isVisible():
                 self._show_gate()
 
@@ -111,6 +115,7 @@ class Window(QWidget):
         self._empty()
         self.hide()
         background.finish()
+        self._retire_sharer()()
         self.desk.door.close()
 
     def _unsaved(self) -> str:
@@ -130,7 +135,8 @@ class Window(QWidget):
     def _show_gate(self, reminder: str = "", name: str = "") -> Gate:
         self._empty()
         gate = Gate(self.desk.door, reminder, name)
-        gate.opened.connect(lambda: background.run(gate, _load_workspace, self._enter))
+        load = partial(_load_workspace, self.desk.door)
+        gate.opened.connect(lambda: background.run(gate, load, self._enter))
         gate.restored.connect(self._start_over)
         self._layout.addWidget(gate)
         gate.show()
@@ -146,6 +152,7 @@ class Window(QWidget):
         self._empty()
         self.desk.door.people.remember_name()
         self._apply_preferences()
+        self._start_sharer()
         self.workspace = Workspace(self.desk)
         self._layout.addWidget(self.workspace)
         place, self._place = self._place, Place()
@@ -159,6 +166,50 @@ class Window(QWidget):
     def _start_over(self) -> None:
         self._place = Place()
         self._show_workspace()
+
+    def _show_again(self) -> None:
+        if self.workspace:
+            self.workspace.save()
+            self._place = self.workspace.place
+            self._show_workspace()
+
+    def _joined(self) -> None:
+        self._place = Place()
+        self.idle.stop()
+        self._stop_backing_up()
+        self._start_sharer()
+        self._show_gate()
+
+    def _start_sharer(self) -> None:
+        """In place of any earlier one, if the records are shared."""
+        desk = self.desk
+        if desk.sharer:
+            desk.sharer.stop()
+        desk.sharer = None
+        if not desk.door.locked and desk.door.is_shared:
+            from mcidesk.ui.sharer import Sharer
+
+            desk.sharer = Sharer(desk.door, self._is_busy, self)
+            desk.sharer.received.connect(self._received)
+
+    def _retire_sharer(self) -> Callable[[], None]:
+        sharer, self.desk.sharer = self.desk.sharer, None
+        return sharer.retire() if sharer else lambda: None
+
+    def _is_busy(self) -> bool:
+        """The pen has the records to itself, and nothing changes under a question or a note."""
+        typing = self.workspace and self.workspace.place.drafts.typed
+        return bool(self.capture or typing or QApplication.activeModalWidget())
+
+    def _received(self, outcome: "Outcome") -> None:
+        if outcome.models_changed:
+            self.desk.assessor.models_chosen()
+        if "setting/preferences" in outcome.received:
+            self._apply_preferences()
+        if self.desk.door.account.disabled:
+            self.lock()
+        elif self.workspace:
+            self.workspace.show_news(outcome)
 
     def _back_up_if_due(self) -> None:
         """Never during a test, nor behind a dialog, which may be a restore's."""
@@ -195,6 +246,8 @@ class Window(QWidget):
         self.capture.left.connect(lambda: self._end_tests(Place("visit", visit_id, "tests")))
         after = "score" if self.desk.preferences.score_first else "result"
         self.capture.completed.connect(lambda: self._end_tests(Place("visit", visit_id, after)))
+        if self.desk.sharer:
+            self.desk.sharer.tick()
         self.workspace.hide()
         self._layout.addWidget(self.capture)
         self.capture.setFocus()
@@ -216,9 +269,9 @@ class Window(QWidget):
         self.workspace.show()
 
 
-def _load_workspace() -> None:
+def _load_workspace(door: Door) -> None:
     """On a worker, since the first import of these would hold the window still."""
-    for name in ("ui.workspace", "workflow.sittings"):
+    for name in ("ui.workspace", "workflow.sittings", *["ui.sharer"] * door.is_shared):
         import_module(f"mcidesk.{name}")
 
 

@@ -4,12 +4,14 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from html import escape
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QIcon, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.paths import resource
 from mcidesk.ui import dialogs, theme
 from mcidesk.ui.desk import Desk, PageName, Place
@@ -17,6 +19,9 @@ from mcidesk.ui.page import Page, icon
 from mcidesk.ui.patients.list_page import PatientsPage
 from mcidesk.ui.widgets import STRETCH, clear, column, label, pill, row
 from mcidesk.workflow.waiting import Waiting
+
+if TYPE_CHECKING:
+    from mcidesk.workflow.sharing import Outcome
 
 _SECTIONS: dict[PageName, str] = {
     "patients": "Patients",
@@ -39,6 +44,14 @@ class Workspace(QWidget):
         self._sections = {name: _rail_button(title, name) for name, title in _SECTIONS.items()}
         self._recall = _rail_button("", "recall")
         self._next_recall: Waiting | None = None
+        self._sharing = _rail_button("", "sharing")
+        self._sharing.setAccessibleName(tr("Sharing"))
+        self._sharing.clicked.connect(lambda: desk.go("settings", None, "sharing"))
+        if desk.sharer:
+            desk.sharer.changed.connect(self._show_sharing)
+            self._show_sharing()
+        else:
+            self._sharing.hide()
         self._account = _rail_button("", "account")
         self._account.setAccessibleName("Switch user")
         self._account.setMenu(QMenu(self._account))
@@ -77,6 +90,26 @@ class Workspace(QWidget):
         self._mark_section()
         self.page.open(place.tab)
         self._show_next_recall()
+
+    def show_news(self, outcome: "Outcome") -> None:
+        """Read the page again, if what came from other tablets bears on it."""
+        kinds, place = {key.partition("/")[0] for key in outcome.received}, self.place
+        if outcome.went_back:
+            self._notify(tr("The server had gone back in time. What it lacked was sent again."))
+        if "account" in kinds:
+            self._show_account()
+        if place.page == "visit":
+            stale = self._desk.door.sharing.bears_on(outcome, place.id)
+        elif place.page in ("patients", "patient"):
+            stale = bool(kinds & {"patient", "visit"})
+        else:
+            stale = bool(kinds & {"setting", "account"}) and place.tab != "pen"
+        try:
+            if stale:
+                self.show_place(place)
+        except Refusal:
+            self.show_place(Place())
+            self._notify(tr("That record was deleted on another tablet."))
 
     def save(self) -> None:
         """Before locking or closing, neither of which a full disk may prevent."""
@@ -135,9 +168,26 @@ class Workspace(QWidget):
         rail.setObjectName("rail")
         rail.setFixedWidth(_RAIL_PX)
         sections = self._sections.values()
-        foot = self._recall, self._account, row(last)
+        foot = self._recall, self._sharing, self._account, row(last)
         rail.setLayout(column(mark, *sections, STRETCH, *foot, gap=8, margin=8))
         return rail
+
+    def _show_sharing(self) -> None:
+        assert self._desk.sharer
+        state = self._desk.sharer.state
+        at, waiting = state.shared_at, state.patients_waiting + state.visits_waiting
+        if state.problem or at is None:
+            lines = [tr("Offline") if state.offline else tr("Not shared")]
+        else:
+            lines = [tr("Shared")]
+        if at:
+            today = at.date() == self._desk.door.now().date()
+            lines.append(f"{at:%H:%M}" if today else f"{at:%Y-%m-%d}")
+        if waiting:
+            lines.append(tr("{n:,} waiting", n=waiting))
+        self._sharing.setText("\n".join(lines))
+        self._sharing.setToolTip(escape(state.problem))
+        theme.restyle(self._sharing, troubled=bool(state.problem))
 
     def _show_account(self) -> None:
         """Who is at the desk, with a menu of the others to hand it to."""

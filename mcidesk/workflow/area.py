@@ -6,12 +6,13 @@ from mcidesk.records.models import Account, Role
 from mcidesk.records.refusals import Locked, NotAllowed
 from mcidesk.records.store import Store
 
-Permission = Literal["sign", "export_all", "set_up", "delete", "manage"]
+Permission = Literal["sign", "refile", "export_all", "set_up", "delete", "manage"]
 """Giving tests, scoring them and handing out one visit's report need none."""
 
 _CLINICAL: tuple[Role, ...] = ("clinician", "administrator")
 _RULES: dict[Permission, tuple[tuple[Role, ...], str]] = {
     "sign": (_CLINICAL, "Only a clinician can sign or amend a visit."),
+    "refile": (_CLINICAL, "Only a clinician can merge patients, move a visit or settle changes."),
     "export_all": (_CLINICAL, "Only a clinician can export everyone's visits."),
     "set_up": (_CLINICAL, "Only a clinician can change the clinic's settings."),
     "delete": (("administrator",), "Only an administrator can delete a patient."),
@@ -20,7 +21,7 @@ _RULES: dict[Permission, tuple[tuple[Role, ...], str]] = {
 
 
 def may(account: Account, permission: Permission) -> bool:
-    return account.role in _RULES[permission][0]
+    return not account.disabled and account.role in _RULES[permission][0]
 
 
 class Area:

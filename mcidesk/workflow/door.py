@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mcidesk.workflow.exports import Exports
     from mcidesk.workflow.imports import Imports
     from mcidesk.workflow.models import ModelRules
+    from mcidesk.workflow.sharing import Sharing
     from mcidesk.workflow.sittings import Sittings
     from mcidesk.workflow.visits import VisitRules
 
@@ -75,6 +76,17 @@ class Door:
         from mcidesk.workflow.models import ModelRules
 
         return ModelRules(self._store)
+
+    @cached_property
+    def sharing(self) -> "Sharing":
+        from mcidesk.workflow.sharing import Sharing
+
+        return Sharing(self._store)
+
+    @property
+    def is_shared(self) -> bool:
+        """Ask this before using `sharing`, which one tablet alone never has to load."""
+        return self._store.is_shared
 
     @property
     def account(self) -> Account:

@@ -23,18 +23,27 @@ class ModelRules(Area):
         if lacks_encoder(read_manifest(folder)):
             encoder.download(lambda done, total: progress(done / total))
         self._audit("model_installed", library.install(folder))
+        self._share()
 
     def activate(self, path: Path) -> None:
         self._require("manage")
         with self._store.together():
             self._audit("model_activated", path)
             library.activate(path)
+        self._share()
 
     def deactivate(self, path: Path) -> None:
         self._require("manage")
         with self._store.together():
             self._audit("model_stopped", path)
             library.deactivate(path)
+        self._share()
+
+    def _share(self) -> None:
+        if self._store.is_shared:
+            from mcidesk.sharing.bundles import publish
+
+            publish(self._store)
 
     def _audit(self, code: str, path: Path) -> None:
         card = read_manifest(path).card

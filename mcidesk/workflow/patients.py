@@ -41,9 +41,21 @@ class PatientRules(Area):
         known = patients.duplicates(patients.get(patient.id)) if patient.id else []
         return [other for other in patients.duplicates(patient) if other not in known]
 
-    def save(self, patient: Patient) -> Patient:
+    def save(self, patient: Patient, was: Patient | None = None) -> Patient:
+        """Given what the form `was` filled from, only what differs from that is changed."""
         patients = self._store.patients
-        return patients.update(patient) if patient.id else patients.add(patient)
+        if not patient.id:
+            return patients.add(patient)
+        with self._store.together():
+            stored = patients.get(patient.id)
+            edits = {name: new for name, new in patient if new != getattr(was or stored, name)}
+            return patients.update(stored.model_copy(update=edits))
+
+    def known_as(self, uid: str) -> Patient | None:
+        return self._store.patients.known_as(uid)
+
+    def duplicates(self, patient: Patient) -> list[Patient]:
+        return self._store.patients.duplicates(patient)
 
     def delete(self, patient_id: int, *, with_set_aside: bool = False) -> None:
         """`with_set_aside` also erases, whole, any records that a restore replaced."""
@@ -51,3 +63,34 @@ class PatientRules(Area):
         if with_set_aside:
             self._store.erase_set_aside()
         self._store.patients.delete(patient_id)
+        if self._store.database.has_ledger:  # which holds their details too
+            from mcidesk.sharing.ledger import Ledger
+
+            Ledger(self._store).take_all()
+
+    def home(self, patient_id: int) -> Patient:
+        """The record into which this one was merged, or else itself."""
+        return self._store.patients.home(patient_id)
+
+    def merged(self, patient_id: int) -> list[Patient]:
+        return self._store.patients.merged(patient_id)
+
+    def look_alikes(self, *, limit: int) -> list[tuple[Patient, Patient]]:
+        return self._store.filing.look_alikes(limit=limit)
+
+    def merge(self, patient_id: int, into_id: int) -> None:
+        self._require("refile")
+        self._store.filing.merge(patient_id, into_id)
+
+    def unmerge(self, patient_id: int) -> None:
+        self._require("refile")
+        self._store.filing.unmerge(patient_id)
+
+    def tell_apart(self, patient_id: int, other_id: int) -> None:
+        self._require("refile")
+        self._store.filing.tell_apart(patient_id, other_id)
+
+    def move_visit(self, visit_id: int, patient_id: int, reason: str) -> None:
+        """One that is signed is amended, and has to be signed again."""
+        self._require("refile")
+        self._store.filing.move(visit_id, patient_id, reason)

@@ -38,7 +38,11 @@ class ResearchIds(Setting):
 
 def export_research_set(store: Store, folder: Path) -> ResearchExport:
     """One visit for each person, their latest usable one, so that none can be in two folds."""
-    secret = _secret(store)
+    if store.is_shared:  # consent may have been withdrawn on another tablet
+        from mcidesk.workflow.sharing import hear_of_withdrawals
+
+        hear_of_withdrawals(store)
+    secret = research_secret(store)
     _require_empty(folder)
     labels: dict[str, int | None] = {}
     files: dict[Path, bytes] = {}
@@ -69,7 +73,7 @@ def export_research_set(store: Store, folder: Path) -> ResearchExport:
     return ResearchExport(len(labels), dict(left_out))
 
 
-def _secret(store: Store) -> bytes:
+def research_secret(store: Store) -> bytes:
     with store.together():
         if not store.settings.get(ResearchIds).secret:
             store.settings.put(ResearchIds(secret=secrets.token_hex(32)))
@@ -79,7 +83,7 @@ def _secret(store: Store) -> bytes:
 def _people(store: Store) -> Iterator[list[Patient]]:
     """Records that may be one person's, grouped, with the oldest first."""
     seen: set[int | None] = set()
-    for first in store.patients.all():
+    for first in store.patients.all(merged=False):
         if first.id in seen:
             continue
         seen.add(first.id)

@@ -49,7 +49,7 @@ class Subject:
 
     def when(self, visit: Compared) -> str:
         """A visit's place among the others."""
-        if visit.visit_id == self.visit.id:
+        if visit == self.case.findings.change.visits[-1]:  # its id differs from tablet to tablet
             return tr("This visit")
         days = (self.visit.started_at.date() - visit.started_at.date()).days
         months = round(days / _DAYS_IN_A_MONTH)

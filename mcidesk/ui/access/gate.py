@@ -19,10 +19,12 @@ from PySide6.QtWidgets import (
 
 from mcidesk import __version__
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.paths import resource
 from mcidesk.records.refusals import Locked
 from mcidesk.scoring.wording import DISCLAIMER
 from mcidesk.ui import background, dialogs
+from mcidesk.ui.access.join import join_clinic
 from mcidesk.ui.access.passphrases import NewPassphrase, name_field, secret_field
 from mcidesk.ui.access.recovery_key import RecoveryKey
 from mcidesk.ui.access.restore import restore_backup
@@ -70,7 +72,7 @@ class Gate(QWidget):
     def admit(self) -> None:
         """After it was disabled, while the records were being closed."""
         self.setEnabled(True)
-        self.setFocus()
+        self._ask_passphrase()  # the work in hand may have changed who can unlock
 
     def _welcome(self) -> None:
         name, passphrase = name_field(self._name), NewPassphrase()
@@ -86,6 +88,7 @@ class Gate(QWidget):
             [field("Your name", name), passphrase, language_choice()],
             ("Create the records", create),
             button("Restore a backup instead…", lambda: self._restore(name.text()), "quiet"),
+            button(tr("Join shared records…"), self._join, "quiet"),
         )
         self._begin_at(name)
 
@@ -144,6 +147,9 @@ class Gate(QWidget):
 
     def _restore(self, name: str) -> None:
         restore_backup(self, self._door, name, self.restored.emit)
+
+    def _join(self) -> None:
+        join_clinic(self, self._door, self._ask_passphrase)
 
     def _begin_at(self, editor: QWidget) -> None:
         self.setFocusProxy(editor)

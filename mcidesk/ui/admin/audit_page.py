@@ -20,7 +20,7 @@ _ACTIONS: dict[Action, Tag] = {
     "delete": Tag("Deletion", "danger"),
     "access": Tag("Access"),
 }
-_COLUMNS = {"When": 190, "Who": 170, "Kind": 115, "What": 0, "Patient": 220, "Visit": 70}
+_COLUMNS = {"When": 190, "Who": 200, "Kind": 115, "What": 0, "Patient": 220, "Visit": 70}
 
 
 class AuditPage(Page):
@@ -67,7 +67,7 @@ class AuditPage(Page):
                 entry.id,
                 [
                     words.moment(entry.at),
-                    entry.user,
+                    " · ".join(filter(None, (entry.user, entry.tablet))),
                     _ACTIONS[entry.action],
                     entry.what,
                     entry.patient,

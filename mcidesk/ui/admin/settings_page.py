@@ -31,6 +31,7 @@ _TABS = {
     "findings": "Findings",
     "pen": "Pen and screens",
     "people": "People",
+    "sharing": "Sharing",
     "security": "Security",
 }
 _DEVICES = {"auto": "Automatic", "cpu": "CPU", "gpu": "GPU"}
@@ -56,6 +57,10 @@ class SettingsPage(Page):
             return
         if self.tab == "security":
             content: QWidget = Security(self.desk)
+        elif self.tab == "sharing":
+            from mcidesk.ui.admin.sharing import SharingPanel
+
+            content = SharingPanel(self.desk)
         elif self.tab == "people":
             content = PeoplePanel(self.desk)
         elif self.tab == "findings":

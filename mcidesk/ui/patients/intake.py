@@ -111,7 +111,7 @@ class Intake(dialogs.Dialog):
         ).open()
 
     def _save(self, patient: Patient) -> None:
-        self._finish(self._patients.save(patient))
+        self._finish(self._patients.save(patient, self._patient))
 
     def _finish(self, patient: Patient) -> None:
         for warning in self.findChildren(dialogs.Dialog):

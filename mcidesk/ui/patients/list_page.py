@@ -92,6 +92,12 @@ class PatientsPage(Page):
         )
         notices = status, SharingReminder(desk), BackupReminder(desk), self._waiting_strip
         body = column(*notices, (self._views, 1), margin=theme.MARGIN_PX)
+        self._sharing = None
+        if desk.sharer:
+            from mcidesk.ui.patients.settling import SharingNotices
+
+            self._sharing = SharingNotices(desk)
+            body.insertWidget(0, self._sharing)
         self.frame(header, holder(body))
         QShortcut(QKeySequence.StandardKey.Find, self, partial(self.open, "all"))
         timer = QTimer(self, interval=_WAITING_CHECK_MS)
@@ -104,6 +110,8 @@ class PatientsPage(Page):
         unsigned = self.door.patients.count_to_sign()
         self.tabs.buttons["to_sign"].setText(f"To sign ({unsigned:,})" if unsigned else "To sign")
         self._show_waiting()
+        if self._sharing:
+            self._sharing.look_again()
         if self.tab == "to_sign":
             self._to_sign.show_visits(self.door.patients.to_sign(limit=_MOST_ROWS))
             self._views.setCurrentIndex(1 if unsigned else 2)

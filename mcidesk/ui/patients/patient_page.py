@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from mcidesk.errors import Refusal
+from mcidesk.language import local_date, tr
 from mcidesk.records.models import Patient
 from mcidesk.reports.summary import CONFOUNDS, date_text
 from mcidesk.tasks.instructions import languages
@@ -15,6 +16,7 @@ from mcidesk.ui.desk import Desk
 from mcidesk.ui.page import Header, Page, menu_button
 from mcidesk.ui.patients.intake import Intake
 from mcidesk.ui.patients.new_visit import NewVisit
+from mcidesk.ui.patients.refiling import ask_to_merge, ask_to_move, ask_to_unmerge, described
 from mcidesk.ui.table import Table
 from mcidesk.ui.widgets import (
     STRETCH,
@@ -49,8 +51,11 @@ class PatientPage(Page):
         self.tabs.chosen.connect(self.open)
         more = {
             "Edit details…": self._edit,
-            "Audit trail": lambda: desk.go("audit", patient_id),
+            "Audit trail": lambda: desk.go("audit", self._id),
         }
+        if self.door.may("refile"):
+            more[tr("Merge with another record…")] = lambda: ask_to_merge(self, desk, self._patient)
+            more[tr("Move a visit…")] = lambda: ask_to_move(self, desk, self._patient)
         if self.door.may("delete"):
             more["Delete patient…"] = self._ask_to_delete
         new = button("New visit", self._new_visit, "primary")
@@ -62,7 +67,8 @@ class PatientPage(Page):
         self.frame(self._header, holder(self._body))
 
     def open(self, tab: str) -> None:
-        self._patient = self.door.patients.get(self._id)
+        self._patient = self.door.patients.home(self._id)
+        self._id = self._patient.id or 0
         self._header.title.setText(words.name(self._patient))
         self._header.detail.setText(words.identifiers(self._patient))
         self.tab = tab or "visits"
@@ -73,7 +79,7 @@ class PatientPage(Page):
 
             self._body.addWidget(History(self.desk, self._id))
         else:
-            details = scrolled(column(self._details(self._patient), STRETCH))
+            details = scrolled(column(self._details(self._patient), *self._refiled(), STRETCH))
             details.setFixedWidth(290)
             self._body.addLayout(row(details, (self._visits(), 1), gap=16, margin=theme.MARGIN_PX))
 
@@ -89,6 +95,17 @@ class PatientPage(Page):
             "Research": "Consents" if patient.research_consent else "No consent",
         }
         return Card("Details", facts(shown), button("Edit details…", self._edit))
+
+    def _refiled(self) -> list[QWidget]:
+        cards: list[QWidget] = []
+        for merged in self.door.patients.merged(self._id):
+            undo = button(tr("Undo the merge…"), partial(ask_to_unmerge, self, self.desk, merged))
+            undo.setEnabled(self.door.may("refile"))
+            cards.append(Card(tr("Merged into this record"), label(described(merged)), undo))
+        visits = self.door.patients.visits(self._id)
+        if moved := [f"{local_date(v.started_at)}: {v.moved}" for v in visits if v.moved]:
+            cards.append(Card(tr("Visits moved here"), *map(label, moved)))
+        return cards
 
     def _visits(self) -> QWidget:
         visits = self.door.patients.visits(self._id)
@@ -138,10 +155,12 @@ class PatientPage(Page):
             f"{words.name(self._patient)}, their {visits} and every drawing are erased for good. "
             "Earlier backups and exported files still hold them."
         )
+        everywhere = [label(tr("They are erased on every tablet."))] if self.door.is_shared else []
         dialog = dialogs.SlowDialog(
             self,
             "Delete this patient?",
             label(text),
+            *everywhere,
             *([Banner(_SET_ASIDE, "warning"), erase] if self.door.patients.has_set_aside else []),
             field("Type delete to confirm", typed),
             action="Delete for good",

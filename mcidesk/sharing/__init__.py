@@ -1,0 +1,1 @@
+"""Records shared between tablets through PostgreSQL. docs/sharing.md gives the protocol."""
