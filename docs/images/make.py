@@ -45,6 +45,7 @@ def main() -> None:
     for name, place in {
         "patients": Place("patients"),
         "result": Place("visit", signed, "result"),
+        "sign": Place("visit", signed, "sign"),
         "report": Place("visit", signed, "report"),
         "history": Place("patient", margaret, "history"),
     }.items():
