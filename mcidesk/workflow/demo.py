@@ -14,7 +14,7 @@ from mcidesk.frozen import Frozen
 from mcidesk.ink.ink_json import from_json
 from mcidesk.paths import resource
 from mcidesk.records.database import local_time
-from mcidesk.records.models import Clinic, ClinicianScore, Patient
+from mcidesk.records.models import Clinic, ClinicianScore, Conclusion, OutsideScore, Patient
 from mcidesk.records.refusals import Signed
 from mcidesk.records.store import Store
 from mcidesk.records.transitions import NO_PAGE
@@ -46,6 +46,7 @@ class DemoVisit(Frozen):
     """Also names the visit's folder in the ink file."""
     stage: Literal["waiting", "drawn", "signed"] = "signed"
     moca_total: int | None = None
+    conclusion: Conclusion = Conclusion()
     note: str = ""
 
     @property
@@ -126,7 +127,16 @@ def _add_visit(
 ) -> None:
     with _at(moment):
         visit_id = store.visits.start(patient_id, BATTERIES[plan.battery], examiner=CLINICIAN).id
-        store.visits.edit(visit_id, moca_total=plan.moca_total, note=plan.note)
+        mocas = tuple(
+            OutsideScore(
+                test="moca", total=total, maximum=30, day=moment.date(), education_point=True
+            )
+            for total in [plan.moca_total]
+            if total is not None
+        )
+        store.visits.edit(
+            visit_id, outside_scores=mocas, conclusion=plan.conclusion, note=plan.note
+        )
     begun = moment
     ended: dict[str, datetime] = {}
     for task in (TASKS[task_id] for task_id in plan.drawn):
