@@ -68,8 +68,8 @@ def _every_series(cases: Sequence[Case]) -> Iterator[Series]:
         found = (scores.get((key, top)) for scores in outside)
         points = [_Point(s.total, basis=s.education_point) if s else _Point() for s in found]
         yield _series(points, of="outside", key=key, maximum=top)
-    # An estimate that is outweighed, or not to be shown, must not come back as a trend.
-    if cases and cases[-1].findings.estimate == "shown" and not cases[-1].outweighed:
+    # An estimate that is not to be shown, or not to reassure, must not come back as a trend.
+    if cases and (last := cases[-1].findings).estimate == "shown" and last.headline != "concern":
         chances = [
             _Point(s.probability, basis=(s.model, frozenset(s.weights), s.prevalence))
             if (s := case.screening)

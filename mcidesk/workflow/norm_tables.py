@@ -31,12 +31,13 @@ _COLUMNS = {
     "reliability": ("retest reliability", "r"),
     "source": ("reference",),
 }
+_PASSED_OVER = ("n", "note", "notes", "remarks", "comment", "comments", "sample_size", "page")
 _SEXES: dict[Sex, tuple[str, ...]] = {
     "female": ("female", "f", "women", "woman"),
     "male": ("male", "m", "men", "man"),
     "": ("", "any", "all", "both"),
 }
-_NO_VALUE = {"", "-", "–", "—", "na", "n/a", "null", "none", "nan", "#n/a"}
+_NO_VALUE = {"", "-", "–", "—", "na", "n/a", "null", "none"}
 
 
 def write_template(path: Path) -> None:
@@ -63,12 +64,12 @@ def read_norms(path: Path) -> list[Norm]:
     """All of the file's norms or none: a Refusal names the first row that is wrong."""
     table = read_table(path, _COLUMNS, ("test", "layout", "age_from", "age_to"))
     # A column that is passed over in silence could put a group's norms on everyone.
-    if unknown := [
-        h for name, h in table.headings.items() if not (name in _COLUMNS or _rank(name))
-    ]:
-        raise Refusal(
-            tr("{path}: the column “{name}” is not in the template", path=path, name=unknown[0])
-        )
+    for name, heading in table.headings.items():
+        known = name in _COLUMNS or name in _PASSED_OVER or _rank(name)
+        if not known and any(row.cells[name] for row in table.rows):
+            raise Refusal(
+                tr("{path}: the column “{name}” is not in the template", path=path, name=heading)
+            )
     if len(table.rows) > MOST_ROWS:
         raise Refusal(tr("{path}: more than {most} rows", path=path, most=MOST_ROWS))
     tables = defaultdict(list)
@@ -100,7 +101,7 @@ def _rank(column: str) -> int | None:
 def _norm(row: Row, file_name: str) -> Norm | None:
     """None for a row of the template that was left as it was."""
     cells = {name: text for name, text in row.cells.items() if text.casefold() not in _NO_VALUE}
-    if cells.keys() <= {"test", "layout"}:
+    if cells.keys() <= {"test", "layout", *_PASSED_OVER}:
         return None
 
     def bad(name: str) -> Refusal:

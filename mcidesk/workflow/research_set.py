@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mcidesk.errors import Refusal
 from mcidesk.files import partial_path
+from mcidesk.language import tr
 from mcidesk.records.models import Patient, Setting, Visit
 from mcidesk.records.store import Store
 from mcidesk.reports.ids import lasting_id
@@ -61,10 +62,11 @@ def export_research_set(store: Store, folder: Path) -> ResearchExport:
         exported.append((visit.patient.id, visit.id))
     if not labels:
         reasons = "".join(f"; {reason}: {count}" for reason, count in left_out.items())
-        raise Refusal(
+        needs = tr(
             "Nobody can be exported: it takes research consent, a MoCA total, and a clock, "
-            f"cube and short trail from one visit{reasons}."
+            "cube and short trail from one visit"
         )
+        raise Refusal(f"{needs}{reasons}.")
     table = io.BytesIO()
     write_csv(table, [LABEL_HEADINGS, *sorted(labels.items())], for_excel=False)
     partial = partial_path(folder)
@@ -100,14 +102,16 @@ def _choose(store: Store, records: list[Patient]) -> tuple[Visit, dict[str, byte
     consents = [record.research_consent for record in records]
     if not all(consents):
         return (
-            "a possible duplicate record lacks consent" if any(consents) else "no research consent"
+            tr("a possible duplicate record lacks consent")
+            if any(consents)
+            else tr("no research consent")
         )
     visits = [
         store.visits.get(visit_id, strokes=False)
         for record in records
         for visit_id in store.visits.ids(record.id)
     ]
-    reason = "no MoCA total"
+    reason = tr("no MoCA total")
     for outline in sorted(visits, key=lambda visit: (visit.started_at, visit.id), reverse=True):
         days = [s.day for s in outline.outside() if s.test == "moca" and s.day]
         apart = max((abs(day - outline.started_at.date()).days for day in days), default=0)
@@ -122,7 +126,12 @@ def _choose(store: Store, records: list[Patient]) -> tuple[Visit, dict[str, byte
 
 def _require_empty(folder: Path) -> None:
     if folder.is_file() or any(folder.glob("*")):
-        raise Refusal(f"{folder}: already has something in it. Choose a new or empty folder.")
+        raise Refusal(
+            tr(
+                "{folder}: already has something in it. Choose a new or empty folder.",
+                folder=folder,
+            )
+        )
 
 
 def _write_folder(folder: Path, partial: Path, files: dict[Path, bytes]) -> None:
@@ -135,6 +144,8 @@ def _write_folder(folder: Path, partial: Path, files: dict[Path, bytes]) -> None
             folder.rmdir()
         partial.rename(folder)
     except OSError as error:
-        raise Refusal(f"{folder}: cannot be written ({error.strerror})") from error
+        raise Refusal(
+            tr("{path}: cannot be written ({cause})", path=folder, cause=error.strerror)
+        ) from error
     finally:
         shutil.rmtree(partial, ignore_errors=True)

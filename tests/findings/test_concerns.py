@@ -9,15 +9,17 @@ from mcidesk.findings.base_rate import at_base_rate
 from mcidesk.findings.derive import derive
 from mcidesk.findings.rules import Rules
 from mcidesk.findings.values import Findings
+from mcidesk.ink.strokes import Ink
 from mcidesk.records.models import Conclusion, OutsideScore
 from mcidesk.reports import conclusion, summary, trends
 from mcidesk.reports.fhir import fhir_bundle
 from mcidesk.reports.note import clinical_note
 from mcidesk.reports.pdf.document import render_case
+from mcidesk.scoring.scorer import Scorer
 from mcidesk.tasks.reading import Fault, Reading
 from mcidesk.tasks.spec import Measured
 from tests.support.pdf import page_texts
-from tests.support.visits import FULL, MORNING, make_patient, make_score, make_visit
+from tests.support.visits import FULL, MORNING, PAGE_MM, make_patient, make_score, make_visit
 
 
 @pytest.fixture(scope="module")
@@ -206,3 +208,11 @@ def test_change_is_told_from_error_where_that_is_known(well):
         f"MoCA, given separately: 27 / 30, not comparable with 28 / 30 {when}.",
     } <= set(texts)
     assert not any("36 / 36" in text or "Screening estimate" in text for text in texts)
+
+
+def test_a_recall_left_blank_is_a_memory_concern(well):
+    blank = changed(well.attempt("rocf_delayed"), ink=Ink((), PAGE_MM))
+    attempts = (well.attempt("rocf_copy"), blank)
+    visit = changed(well, battery=("rocf_copy", "rocf_delayed"), attempts=attempts, scores={})
+    visit = changed(visit, assessment=Scorer().assess(visit.drawings()))
+    assert [domain for domain, _ in rules_of(visit)] == ["memory"]

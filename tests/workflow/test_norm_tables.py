@@ -117,7 +117,8 @@ def test_a_wrong_row_is_named(read, row, cause):
         read(ROWS[0], row)
 
 
-def test_a_column_is_never_passed_over(read):
+def test_only_a_column_of_remarks_is_passed_over(read):
+    assert read(ROWS[0] + ",See p. 4", head=HEAD + ",Remarks") == read(ROWS[0])
     with pytest.raises(Refusal, match="“Schooling” is not in the template"):
         read(ROWS[0] + ",low", head=HEAD + ",Schooling")
 

@@ -101,7 +101,9 @@ class Panel:
                 type_ = replace(style.TINY.centred(), size=1.15 * radius)
                 draw_line(canvas, x, y - 0.4 * radius, printable(target.label), type_)
         self._draw_ink(canvas, matrix, shift, float(np.clip(min(room) / 190, 0.45, 0.8)))
-        tagged = [mark for mark in self.marks if mark.tone in _TAGS]
+        tagged = [
+            m.model_copy(update={"label": tr(m.label)}) for m in self.marks if m.tone in _TAGS
+        ]
         for mark, at in label_places(tagged, self.drawing.ink, place, (width, height), _tag_size):
             _tag(canvas, at, mark.label, _TAGS[mark.tone])
         if self.overlay and self.overlay.kind == "signed":

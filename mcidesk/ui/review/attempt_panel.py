@@ -105,7 +105,7 @@ class AttemptPanel(QWidget):
         self.viewer.setVisible(has_page)
         self.no_ink.setVisible(not has_page)
         self._side.setVisible(attempt is not None)
-        self._reference.setVisible(bool(tr(TASKS[self._test.task].phase)))
+        self._reference.setVisible(bool(TASKS[self._test.task].phase))
         title, text = _standing(attempt)
         for state in (self.no_ink, self.no_sheet):
             state.title.setText(title)
@@ -163,7 +163,7 @@ class AttemptPanel(QWidget):
 
     def _highlight(self) -> None:
         task = self._test.task
-        element = ELEMENTS.get(self._element) if tr(TASKS[task].phase) else None
+        element = ELEMENTS.get(self._element) if TASKS[task].phase else None
         self._reference.highlight(element.lines_mm if element else ())
         placed = element_lines(self._case, task, self._element) if self._counts() else ()
         self.viewer.ink.highlight(placed)

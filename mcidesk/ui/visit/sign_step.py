@@ -75,7 +75,8 @@ class SignStep(Step):
         add(self._signing, *(self._signed(case) if visit.signature else self._unsigned(case)))
 
     def _typed(self) -> None:
-        self._drafts.typed = Typed(self.note.toPlainText(), self.form.value())
+        given = self.form.value() if self.form.isEnabled() else self._case.visit.conclusion
+        self._drafts.typed = Typed(self.note.toPlainText(), given)
         self._note_saver.start()
 
     def _tapped(self) -> None:
