@@ -11,8 +11,8 @@ from mcidesk.tasks.beads import Beads, coordinates
 from mcidesk.tasks.faults import FAULTS
 from mcidesk.tasks.reading import Reading
 
-_NEEDED = {"numeral": 1.0, "hand": 1.0, "edge": 1.0, "connection": 1.0, "face": 0.15}
-"""By kind of part, the share of one clear fault that its absence would cost."""
+_NEEDED = {"numeral": 0.5, "hand": 0.5}
+"""By kind of part that has no picture evidence, the chance that erasing some of it is a fault."""
 
 
 def overlays_of(
@@ -56,6 +56,8 @@ def _of_reading(
     reading: Reading, shown: Shown, added: float, at_stake: float, like: Floats, box_mm: Box
 ) -> Floats:
     """What the faults `added` lies on their ink, and a part that is right holds off a fault."""
+    if not (reading.faults or any(part.kind in _NEEDED for part in reading.parts)):
+        return np.zeros(like.shape)
     cells = np.array(like.shape[::-1])
     low, high = np.reshape(box_mm, (2, 2))
     scale = cells / (high - low)
@@ -63,7 +65,8 @@ def _of_reading(
     inked = np.zeros(like.shape)
     np.add.at(inked, tuple(((beads - low) * scale).astype(int).clip(0, cells - 1).T[::-1]), 1)
 
-    def ink_of(points_mm: tuple[Point, ...], filled: bool) -> Floats:
+    def ink_of(points_mm: tuple[Point, ...]) -> Floats:
+        filled = len(points_mm) > 3 and points_mm[0] == points_mm[-1]
         near = np.zeros(like.shape, np.uint8)
         line = np.rint(16 * ((np.array(points_mm) - low) * scale - 0.5)).astype(np.int32)
         cv2.polylines(near, [line], False, 1, 1 if filled else 2, shift=4)
@@ -76,14 +79,9 @@ def _of_reading(
         if FAULTS[fault.code].weight != "note":
             for mark in fault.marks:
                 if mark.tone == "fault":
-                    faulted += ink_of(mark.points_mm, _closed(mark.points_mm))
+                    faulted += ink_of(mark.points_mm)
     for part in reading.parts:
         if part.kind in _NEEDED and part.points_mm:
-            ink = ink_of(part.points_mm, part.kind != "face" and _closed(part.points_mm))
-            ink *= faulted == 0
+            ink = ink_of(part.points_mm) * (faulted == 0)
             values -= at_stake * _NEEDED[part.kind] * ink / max(1, ink.sum())
     return values + added * faulted / max(1, faulted.sum())
-
-
-def _closed(points_mm: tuple[Point, ...]) -> bool:
-    return len(points_mm) > 3 and points_mm[0] == points_mm[-1]

@@ -7,13 +7,17 @@ The 6 × 6 regions are deliberately not the grid on which any overlay is compute
 
 import sys
 from dataclasses import replace
+from itertools import pairwise, product
 from pathlib import Path
 
+import cv2
 import numpy as np
 from scipy.special import logit
 from scipy.stats import bootstrap, spearmanr
 
 from mcidesk.ink.strokes import Stroke
+from mcidesk.scoring.evidence import reading_row
+from mcidesk.scoring.screening import shown_to
 from mcidesk.tasks.beads import Beads, coordinates
 from mcidesk.tasks.spec import Drawing
 from mcidesk.workflow.file_screening import people_in
@@ -21,7 +25,7 @@ from tests.benchmarks.steadiness import chance, drawings_of, scorer_with
 
 SIDE = 6
 BEADS_ACROSS = 220
-LEAST_BEADS = 5
+LEAST_BEADS, LEAST_INK_PX = 5, 10
 TOP = 3
 
 
@@ -64,6 +68,27 @@ def judge(scorer, drawings, task, rng):
     }
 
 
+def of_picture(scorer, drawings, task):
+    """The same, erasing only from the image that the graph is shown, while the reading stays."""
+    model = scorer.readers.model_for(("screening",))
+    manifest, pages = model.manifest, {t: scorer.read(t, d) for t, d in drawings.items()}
+    images = np.stack([shown_to(model, pages[t]).image.image for t in manifest.tasks])
+    rows = np.stack(
+        [reading_row(pages[t].reading, manifest.measures.get(t)) for t in manifest.tasks]
+    )
+    index, whole = manifest.tasks.index(task), model.run(images, readings=rows)
+    signed = cv2.resize(whole["signed"][index], images.shape[1:], interpolation=cv2.INTER_NEAREST)
+    edges = list(pairwise(np.linspace(0, len(signed), SIDE + 1).astype(int)))
+    claims, falls = [], []
+    for down, across in product(edges, edges):
+        region, left = np.s_[slice(*down), slice(*across)], images.copy()
+        if images[index][region].sum() > LEAST_INK_PX:
+            left[index][region] = 0
+            claims.append(signed[region].sum())
+            falls.append(-model.run(left, readings=rows)["probability"].item())
+    return spearmanr(claims, falls).statistic
+
+
 def faithfulness(scorer, people):
     """By figure, each person's mean over their drawings."""
     rng, found = np.random.default_rng(0), {}
@@ -74,6 +99,8 @@ def faithfulness(scorer, people):
             found.setdefault(name, []).append(np.nanmean([j[name] for j in judged.values()]))
         for task, figures in judged.items():
             found.setdefault(f"Rank correlation: {task}", []).append(figures["Rank correlation"])
+        pictured = [of_picture(scorer, drawings, task) for task in ("cube", "trail")]
+        found.setdefault("Rank correlation, with the reading held", []).append(np.nanmean(pictured))
     return found
 
 

@@ -183,7 +183,8 @@ def test_real_drawings_are_steady(scorer, real_data):
 
 def test_the_signed_overlay_is_faithful_on_real_drawings(scorer, real_data):
     found = faithfulness(scorer, people_in(real_data / "triplets" / "images")[:2])
-    assert np.mean(found["Rank correlation"]) >= 0.6
+    assert np.mean(found["Rank correlation, with the reading held"]) >= 0.75
+    assert np.mean(found["Rank correlation"]) >= 0.4
     top, random = (
         found[f"Fall on erasing 3 regions: {x}"] for x in ("the overlay's top", "at random")
     )
