@@ -3,6 +3,7 @@
 import io
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 import pypdfium2
 from reportlab.lib.pagesizes import A4, LETTER
@@ -48,6 +49,7 @@ _BOTTOM = 46
 _SIGN_OFF_HEIGHT = 48
 _SIGN_OFF_GAP = 4
 _DRAWING_HEIGHTS = (135, 110, 90)
+_WIDENING = 1.05
 _FEW_TESTS = 7
 _FOOTER_Y = 28
 _FOOTER = later("A research screening aid, not a diagnosis. Confidential.")
@@ -115,11 +117,14 @@ def with_original(pdf: bytes, original: bytes, name: str) -> bytes:
 def _story(subject: Subject, width: float, room: float, kind: ReportKind) -> list[Flowable]:
     """The drawings go on page one if it has the `room` for them."""
     case = subject.case
-    opening = first_page.first_page(subject, width)
-    spare = room - layout.height_of(opening, width)
+    # A crowded page one is laid out larger, so that it still fills the width once shrunk.
+    for wider in (_WIDENING**step for step in count()):
+        opening = first_page.first_page(subject, wider * width)
+        if (spare := wider * room - layout.height_of(opening, wider * width)) >= 0:
+            break
     for height in _DRAWING_HEIGHTS:
         drawn = drawings.drawings(case, width, height)
-        if layout.height_of(drawn, width) <= spare:
+        if wider == 1 and layout.height_of(drawn, width) <= spare:
             opening, drawn = [*opening, *drawn], []
             break
     else:
@@ -130,7 +135,7 @@ def _story(subject: Subject, width: float, room: float, kind: ReportKind) -> lis
         overleaf.append(PageBreak())
     return [
         NextPageTemplate("later"),
-        KeepInFrame(0, 0, opening, mode="shrink"),
+        layout.shrunk(opening, room, wider),
         FrameBreak(),
         KeepInFrame(0, 0, first_page.sign_off(subject, width), mode="shrink"),
         *([FrameBreak(), *overleaf, *appendix] if overleaf or appendix else []),
@@ -217,7 +222,7 @@ def _templates(subject: Subject, page: tuple[float, float]) -> list[PageTemplate
 def _running_header(subject: Subject, width: float) -> Flowable:
     visit = subject.visit
     facts = {
-        tr("Record"): visit.patient.record_number,
+        tr("Record number"): visit.patient.record_number,
         tr("Born"): subject.born,
         tr("Visit"): subject.day(visit.started_at),
         tr("Version"): str(visit.version) if visit.version > 1 else "",

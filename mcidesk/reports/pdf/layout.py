@@ -125,6 +125,19 @@ def height_of(parts: Sequence[Flowable], width: float) -> float:
     return sum(part.wrap(width, inf)[1] for part in parts)
 
 
+def shrunk(parts: Sequence[Flowable], height: float, by: float) -> Flowable:
+    """Parts that were made for a box `by` times as large, from its top down."""
+
+    def paint(canvas: Canvas, width: float, height: float) -> None:
+        canvas.scale(1 / by, 1 / by)
+        y = by * height
+        for part in parts:
+            y -= part.wrapOn(canvas, by * width, inf)[1]
+            part.drawOn(canvas, 0, y)
+
+    return Graphic(height, paint)
+
+
 def section_title(title: str, width: float, aside: str = "") -> list[Flowable]:
     row = [Text(title, style.TITLE), Text(aside, style.BODY.strong().right())]
     underline = ("LINEBELOW", *ALL, 1, HexColor(style.ACCENT))

@@ -47,11 +47,13 @@ def findings(case: Case) -> Card:
     for place, (domain, lines) in enumerate(conclusion.by_domain(case).items()):
         results: list[Item] = [] if lines else [label(tr("Not tested"), "muted")]
         for line in lines:
-            results.append(label(line.text))
+            texts = [label(f"{line.name}: {line.result}")]
+            texts += [label(line.details, "caption")] if line.details else []
             if line.concern:
-                results.append(label(tr("Concern: {rule}", rule=line.concern), "error"))
+                texts.append(label(tr("Concern: {rule}", rule=line.concern), "error"))
+            results.append(column(*texts, gap=0))
         grid.addWidget(label(domain, "strong", wrap=False), place, 0, Qt.AlignmentFlag.AlignTop)
-        grid.addLayout(column(*results, gap=0), place, 1)
+        grid.addLayout(column(*results, gap=4), place, 1)
     notes = " ".join(filter(None, [conclusion.rules_text(case), conclusion.norms_text(case)]))
     below = [label(notes, "caption")] if notes else []
     card = Card("", title, *map(label, filter(None, details)), rule(), grid, STRETCH, *below)
