@@ -16,6 +16,7 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 
 LARGEST_FILE_MB = 30
 _LARGEST_UNPACKED_MB = 300
@@ -41,8 +42,12 @@ class UnknownEncoding(Refusal):
         lines = data.splitlines()
         row = next((n for n, line in enumerate(lines, 1) if not line.isascii()), 1)
         super().__init__(
-            f"{path}, row {row}: the text is not in Unicode, so its letters are uncertain. "
-            "Save it as “CSV UTF-8” or as a workbook."
+            tr(
+                "{path}, row {row}: the text is not in Unicode, so its letters are uncertain. "
+                "Save it as “CSV UTF-8” or as a workbook.",
+                path=path,
+                row=row,
+            )
         )
         doubtful = [line for line in lines if not line.isascii()]
         self.examples: list[bytes] = []
@@ -112,17 +117,35 @@ def read_table(
     }
     if not any(found.values()):
         expected = ", ".join(required or columns)
-        raise Refusal(f"{path}: no row of headings was found (such as {expected})")
+        raise Refusal(
+            tr(
+                "{path}: no row of headings was found (such as {expected})",
+                path=path,
+                expected=expected,
+            )
+        )
     sheet, row = max(found, key=lambda at: (found[at] >= set(required), len(found[at])))
     if missing := [name for name in required if name not in found[sheet, row]]:
-        spellings = " or ".join(dict.fromkeys([missing[0], *columns[missing[0]]]))
-        raise Refusal(f"{path}, row {row + 1}: no column is headed {spellings}")
+        spellings = f" {tr('or')} ".join(dict.fromkeys([missing[0], *columns[missing[0]]]))
+        raise Refusal(
+            tr(
+                "{path}, row {row}: no column is headed {spellings}",
+                path=path,
+                row=row + 1,
+                spellings=spellings,
+            )
+        )
     if is_workbook and any(
         at[0] != sheet and some == found[sheet, row] for at, some in found.items()
     ):
-        notes.append(f"Only the sheet “{sheets[sheet].name}” was read, though another is like it.")
+        notes.append(
+            tr(
+                "Only the sheet “{name}” was read, though another is like it.",
+                name=sheets[sheet].name,
+            )
+        )
     heading = tops[sheet][row]
-    places = _places(f"{path}, row {row + 1}", heading, names)
+    places = _places(tr("{path}, row {row}", path=path, row=row + 1), heading, names)
     rest = itertools.chain(
         tops[sheet][row + 1 :], (list(map(_text, r)) for r in sheets[sheet].rows)
     )
@@ -149,11 +172,19 @@ def _read(path: Path) -> bytes:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE_MB * 10**6 + 1)
     except OSError as error:
-        raise Refusal(f"{path}: cannot be read ({error.strerror})") from error
+        raise Refusal(
+            tr("{path}: cannot be read ({cause})", path=path, cause=error.strerror)
+        ) from error
     if len(data) > LARGEST_FILE_MB * 10**6:
-        raise Refusal(f"{path}: larger than {LARGEST_FILE_MB} MB, the limit for a table")
+        raise Refusal(
+            tr(
+                "{path}: larger than {largest_file_mb} MB, the limit for a table",
+                path=path,
+                largest_file_mb=LARGEST_FILE_MB,
+            )
+        )
     if not data:
-        raise Refusal(f"{path}: the file is empty")
+        raise Refusal(tr("{path}: the file is empty", path=path))
     return data
 
 
@@ -161,7 +192,7 @@ def _decoded(path: Path, data: bytes, encoding: str | None) -> str:
     # With no limit on oddity, the library only checks that the bytes are valid.
     text = from_bytes(data, cp_isolation=[encoding] if encoding else _UNICODE, threshold=inf).best()
     if b"\0" in (data if text is None else text.output()):
-        raise Refusal(f"{path}: not a CSV file or a workbook")
+        raise Refusal(tr("{path}: not a CSV file or a workbook", path=path))
     if text is None:
         raise UnknownEncoding(path, data)
     return str(text)
@@ -189,7 +220,10 @@ def _workbook_sheets(path: Path, data: bytes) -> list[_Sheet]:
         return [_Sheet(s.name, iter(s.to_python(skip_empty_area=False))) for s in sheets]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise Refusal(
-            f"{path}: not a workbook that can be read; it may be cut short or have a password"
+            tr(
+                "{path}: not a workbook that can be read; it may be cut short or have a password",
+                path=path,
+            )
         ) from error
 
 
@@ -197,7 +231,13 @@ def _check_unpacked_size(path: Path, data: bytes) -> None:
     """A sheet is held as a full grid, out to its farthest cell."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED_MB * 1e6:
-            raise Refusal(f"{path}: over {_LARGEST_UNPACKED_MB} MB unpacked, the limit for a table")
+            raise Refusal(
+                tr(
+                    "{path}: over {largest_unpacked_mb} MB unpacked, the limit for a table",
+                    path=path,
+                    largest_unpacked_mb=_LARGEST_UNPACKED_MB,
+                )
+            )
         for name in archive.namelist():
             with archive.open(name) as member:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
@@ -206,7 +246,11 @@ def _check_unpacked_size(path: Path, data: bytes) -> None:
                 if width * int(corner[2]) > _MOST_CELLS:
                     cell = (corner[1] + corner[2]).decode()
                     raise Refusal(
-                        f"{path}: a sheet reaches as far as cell {cell}, which is too far"
+                        tr(
+                            "{path}: a sheet reaches as far as cell {cell}, which is too far",
+                            path=path,
+                            cell=cell,
+                        )
                     )
 
 
@@ -231,8 +275,13 @@ def _places(where: str, heading: list[str], names: Mapping[str, str]) -> dict[st
         known = names.get(_squeezed(text))
         if known in places:
             raise Refusal(
-                f"{where}: the columns “{heading[places[known]]}” and “{text}” mean the same "
-                "here. Rename or remove one."
+                tr(
+                    "{where}: the columns “{known}” and “{text}” mean the same here. Rename or "
+                    "remove one.",
+                    where=where,
+                    known=heading[places[known]],
+                    text=text,
+                )
             )
         if name := known or heading_key(text):
             places.setdefault(name, place)
@@ -245,12 +294,20 @@ def _rows(
     for number, cells in lines:
         if cells == [_UNCLOSED_QUOTE]:
             raise Refusal(
-                f"{path}, row {number}: a quotation mark is not closed where it should be"
+                tr(
+                    "{path}, row {row}: a quotation mark is not closed where it should be",
+                    path=path,
+                    row=number,
+                )
             )
         if any(cells[len(heading) :]):
             raise Refusal(
-                f"{path}, row {number}: more cells than there are headings. "
-                "Text that has a comma in it needs quotation marks around it."
+                tr(
+                    "{path}, row {row}: more cells than there are headings. Text that has a "
+                    "comma in it needs quotation marks around it.",
+                    path=path,
+                    row=number,
+                )
             )
         named = {name: cells[place] if place < len(cells) else "" for name, place in places.items()}
         if any(named.values()) and cells != heading:

@@ -5,6 +5,7 @@ import os
 import sys
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 
 _ALWAYS = {
     "libEGL.so.1": "libegl1",
@@ -31,11 +32,14 @@ def require_display() -> None:
     needed = _ALWAYS | _X11 if x11 else _ALWAYS
     if missing := [package for library, package in needed.items() if not _loads(library)]:
         raise Refusal(
-            "the window needs system libraries that are missing; on Debian or Ubuntu run: "
-            f"sudo apt install {' '.join(missing)}"
+            tr(
+                "the window needs system libraries that are missing; on Debian or Ubuntu run: "
+                "sudo apt install {missing}",
+                missing=" ".join(missing),
+            )
         )
     if x11 and not os.environ.get("DISPLAY"):
-        raise Refusal("there is no display to open the window on; `mcidesk screen` needs none")
+        raise Refusal(tr("there is no display to open the window on; `mcidesk screen` needs none"))
 
 
 def _loads(library: str) -> bool:

@@ -10,6 +10,7 @@ import typer
 from mcidesk import __version__
 from mcidesk.cli import records
 from mcidesk.errors import Refusal
+from mcidesk.language import set_language
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(records.app, name="records")
@@ -19,6 +20,17 @@ class DeviceChoice(StrEnum):
     auto = "auto"
     cpu = "cpu"
     gpu = "gpu"
+
+
+class LanguageChoice(StrEnum):
+    en = "en"
+    es = "es"
+    th = "th"
+
+
+class PaperChoice(StrEnum):
+    A4 = "A4"
+    Letter = "Letter"
 
 
 def _file(text: str) -> typer.models.OptionInfo:
@@ -64,21 +76,28 @@ def screen(
     cube: Annotated[Path | None, _file("The cube copy.")] = None,
     trail: Annotated[Path | None, _file("The short trail.")] = None,
     rocf: Annotated[Path | None, _file("The Rey-Osterrieth figure.")] = None,
+    page: Annotated[
+        list[Path] | None, _file("A whole sheet, or a PDF of several; the drawings are found.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
     pdf: Annotated[Path | None, _file("Write the report here.")] = None,
     csv: Annotated[Path | None, _file("For a folder: write the table here.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
     model: ModelOption = None,
     device: DeviceOption = DeviceChoice.auto,
+    language: Annotated[
+        LanguageChoice, typer.Option(help="Of one person's text and PDF.")
+    ] = LanguageChoice.en,
 ) -> None:
     """Score one person's drawings, or a folder of people."""
+    set_language(LanguageChoice.en if folder else language.value)  # a table is data
     given = {"clock": clock, "cube": cube, "trail": trail, "rocf_copy": rocf}
     files = {task: path for task, path in given.items() if path}
-    if folder and (files or json or pdf or not csv):
+    if folder and (files or page or json or pdf or not csv):
         raise Refusal(f"{folder}: a folder takes --csv FILE; the other options are for one person")
-    if not folder and (csv or not files):
+    if not folder and (csv or not (files or page)):
         raise Refusal(
-            "give --clock, --cube, --trail or --rocf for one person, or FOLDER --csv FILE"
+            "give --page, --clock, --cube, --trail or --rocf for one person, or FOLDER --csv FILE"
         )
     if output := csv or pdf:
         _check_output(output, overwrite)
@@ -91,7 +110,25 @@ def screen(
     if folder and csv:
         screening.screen_folder(scorer, folder, csv)
     else:
-        screening.screen_person(scorer, files, as_json=json, pdf=pdf)
+        screening.screen_person(scorer, files, page or (), as_json=json, pdf=pdf)
+
+
+@app.command()
+def sheets(
+    pdf: Annotated[Path, _file("Write the sheets here.")],
+    language: Annotated[str, typer.Option(metavar="L", help="Such as en, es or th.")] = "en",
+    paper: Annotated[PaperChoice, typer.Option(case_sensitive=False)] = PaperChoice.A4,
+    test: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Only this test, such as clock. May be repeated."),
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
+) -> None:
+    """Make blank test sheets to print."""
+    _check_output(pdf, overwrite)
+    from mcidesk.cli.sheets import write_sheets
+
+    write_sheets(pdf, test or [], language, paper.value)
 
 
 @app.command()

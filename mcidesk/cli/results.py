@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mcidesk.language import tr
 from mcidesk.reports.spreadsheet import Cell
 from mcidesk.reports.summary import rocf_estimate_text
 from mcidesk.scoring import wording
@@ -84,39 +85,49 @@ def as_text(assessment: Assessment) -> str:
     lines = []
     if screening := assessment.screening:
         lines += [
-            f"{wording.BAND_TITLES[screening.band]}. {wording.sentence(screening)}",
-            f"Chance of MoCA under 25: {wording.estimate(screening)}",
+            f"{tr(wording.BAND_TITLES[screening.band])}. {wording.sentence(screening)}",
+            tr("Chance of MoCA under 25: {chance}", chance=wording.estimate(screening)),
         ]
         for task, weight in screening.weights.items():
-            moved = screening.contributions and f", {screening.contributions[task]:+.1f} log-odds"
-            lines.append(f"  {task:<6} weight {weight:.0%}{moved or ''}")
+            said = [tr("weight {share:.0%}", share=weight)]
+            if screening.contributions:
+                said.append(tr("{odds:+.1f} log-odds", odds=screening.contributions[task]))
+            lines.append(f"  {task:<6} {', '.join(said)}")
         lines += [*wording.caveats(screening), ""]
     for task, reading in assessment.readings.items():
         lines += _reading_lines(TASKS[task], reading)
     if rocf := assessment.rocf.get("rocf_copy"):
-        lines.append(f"Complex figure: {rocf_estimate_text(rocf)}")
+        lines.append(f"{tr('Complex figure')}: {rocf_estimate_text(rocf)}")
         if rocf.turned_deg:
-            lines.append(f"The page was turned {rocf.turned_deg}° clockwise to stand it upright.")
+            lines.append(
+                tr("The page was turned {deg}° clockwise to stand it upright.", deg=rocf.turned_deg)
+            )
         lines.append("")
     lines += _finding_lines(assessment)
     for card, device in _models(assessment).items():
         lines.append(
-            f"Model {card.name} {card.version}, run on {device}. Fitted on {card.population}"
+            tr(
+                "Model {name} {version}, run on {device}. Fitted on {people}",
+                name=tr(card.name),
+                version=card.version,
+                device=device,
+                people=tr(card.population),
+            )
         )
-    return "\n".join([*lines, wording.DISCLAIMER])
+    return "\n".join([*lines, tr(wording.DISCLAIMER)])
 
 
 def _reading_lines(task: Task, reading: Reading) -> list[str]:
     if not (reading.faults or reading.suggested):
         return []
     points = [
-        f"{item.label} {reading.suggested[item.key]:g}"
+        f"{tr(item.label)} {reading.suggested[item.key]:g}"
         for item in task.rubric
         if item.key in reading.suggested
     ]
     return [
-        f"{task.title}: {'; '.join(map(fault_text, reading.faults)) or 'No fault found'}.",
-        *([f"  Suggested points: {', '.join(points)}"] if points else []),
+        f"{tr(task.title)}: {'; '.join(map(fault_text, reading.faults)) or tr('No fault found')}.",
+        *([f"  {tr('Suggested points')}: {', '.join(points)}"] if points else []),
         "",
     ]
 

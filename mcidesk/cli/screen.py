@@ -8,6 +8,7 @@ from pathlib import Path
 from mcidesk.cli.results import COLUMNS, as_fields, as_row, as_text
 from mcidesk.errors import Refusal
 from mcidesk.files import atomic_file, write_atomically
+from mcidesk.language import ENGLISH, speaking
 from mcidesk.reports.spreadsheet import Cell, write_csv
 from mcidesk.scoring import encoder
 from mcidesk.scoring.scorer import Scorer
@@ -15,15 +16,24 @@ from mcidesk.workflow.file_screening import as_visit, assess_files, files_of, su
 
 
 def screen_person(
-    scorer: Scorer, files: Mapping[str, Path], *, as_json: bool, pdf: Path | None
+    scorer: Scorer,
+    files: Mapping[str, Path],
+    pages: Sequence[Path],
+    *,
+    as_json: bool,
+    pdf: Path | None,
 ) -> None:
     _fetch_encoder(scorer)
-    drawings, assessment = assess_files(scorer, files)
+    drawings, assessment = assess_files(scorer, files, pages)
     if pdf:
         from mcidesk.reports.pdf.document import render_report
 
         write_atomically(pdf, render_report(as_visit(drawings, assessment)), overwrite=True)
-    print(json.dumps(as_fields(assessment), indent=2) if as_json else as_text(assessment))
+    if as_json:
+        with speaking(ENGLISH):
+            print(json.dumps(as_fields(assessment), indent=2))
+    else:
+        print(as_text(assessment))
 
 
 def screen_folder(scorer: Scorer, folder: Path, csv: Path) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from mcidesk.errors import Refusal
 from mcidesk.frozen import Frozen
 from mcidesk.ink.strokes import Box, Floats, Ink, split_like
+from mcidesk.language import tr
 
 _HALVINGS = 2
 _SUPERSAMPLE = 2**_HALVINGS
@@ -60,7 +61,7 @@ def is_blank(ink: Ink) -> bool:
 def canonical(ink: Ink, frame: Frame = CANONICAL) -> Canonical:
     """Stretch the ink's box to the frame's, and only then set the line width."""
     if is_blank(ink):
-        raise Refusal("the page is blank")
+        raise Refusal(tr("the page is blank"))
     low, high = np.reshape(ink.box_mm, (2, 2))
     near, far = np.reshape(frame.box_px, (2, 2))
     scale = (far - near) / np.maximum(high - low, _THINNEST_SIDE * (high - low).max())

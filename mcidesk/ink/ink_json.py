@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_valid
 from mcidesk.errors import Refusal
 from mcidesk.frozen import Frozen
 from mcidesk.ink.strokes import Ink, Source, Stroke
+from mcidesk.language import tr
 
 VERSION = 1
 MAX_STROKES = 10_000
@@ -65,13 +66,19 @@ def from_json(data: bytes) -> Ink:
         fields = json.loads(data)
         version = _Header.model_validate(fields).version
     except ValidationError as error:
-        raise Refusal('this JSON is not ink: it lacks "format": "mcidesk-ink"') from error
+        raise Refusal(tr('this JSON is not ink: it lacks "format": "mcidesk-ink"')) from error
     except UnicodeDecodeError as error:
-        raise Refusal("the JSON is not in Unicode: save it as UTF-8") from error
+        raise Refusal(tr("the JSON is not in Unicode: save it as UTF-8")) from error
     except (ValueError, RecursionError) as error:
-        raise Refusal("the JSON is damaged or cut short") from error
+        raise Refusal(tr("the JSON is damaged or cut short")) from error
     if version != VERSION:
-        raise Refusal(f"ink format {version} cannot be read: this MCI Desk reads format {VERSION}")
+        raise Refusal(
+            tr(
+                "ink format {version} cannot be read: this MCI Desk reads format {known}",
+                version=version,
+                known=VERSION,
+            )
+        )
     try:
         document = _Document.model_validate(fields)
     except ValidationError as error:
@@ -85,8 +92,14 @@ def from_json(data: bytes) -> Ink:
 
 def require_size(strokes: int, points: int) -> None:
     if strokes > MAX_STROKES or points > MAX_POINTS:
-        limit = f"{MAX_STROKES:,} strokes and {MAX_POINTS:,} points"
-        raise Refusal(f"there is too much ink for one drawing: the limit is {limit}")
+        limit = tr(
+            "{max_strokes:,} strokes and {max_points:,} points",
+            max_strokes=MAX_STROKES,
+            max_points=MAX_POINTS,
+        )
+        raise Refusal(
+            tr("there is too much ink for one drawing: the limit is {limit}", limit=limit)
+        )
 
 
 def checked(ink: Ink) -> Ink:
@@ -109,4 +122,6 @@ def _document(ink: Ink) -> _Document:
 def _refusal(error: ValidationError) -> Refusal:
     first = error.errors()[0]
     place = ".".join(map(str, first["loc"]))
-    return Refusal(f"the ink is not valid at {place!r}: {first['msg']}")
+    return Refusal(
+        tr("the ink is not valid at {place!r}: {cause}", place=place, cause=first["msg"])
+    )

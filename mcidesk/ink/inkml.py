@@ -14,6 +14,7 @@ from defusedxml.ElementTree import fromstring
 from mcidesk.errors import Refusal
 from mcidesk.ink.ink_json import checked, require_size
 from mcidesk.ink.strokes import PAGE_MM, Floats, Ink, Stroke
+from mcidesk.language import tr
 
 _NAMESPACE = "http://www.w3.org/2003/InkML"
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -77,15 +78,15 @@ def from_inkml(data: bytes) -> Ink:
     try:
         root = fromstring(data)
     except (ParseError, LookupError) as error:
-        raise Refusal("the XML is damaged or cut short") from error
+        raise Refusal(tr("the XML is damaged or cut short")) from error
     except DefusedXmlException as error:
-        raise Refusal("the XML declares entities, which InkML does not use") from error
+        raise Refusal(tr("the XML declares entities, which InkML does not use")) from error
     except ValueError as error:
-        raise Refusal("the XML's encoding cannot be read: save it as UTF-8") from error
+        raise Refusal(tr("the XML's encoding cannot be read: save it as UTF-8")) from error
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     if root.tag != "ink":
-        raise Refusal("this XML is not InkML")
+        raise Refusal(tr("this XML is not InkML"))
     traces = _traces(root)
     require_size(len(traces), 0)
     strokes = tuple(_stroke(trace, channels) for trace, channels in traces)
@@ -123,7 +124,9 @@ def _traces(root: Element) -> list[tuple[Element, _Format]]:
         if not name or name.startswith("#Default"):
             return None
         if (found := named.get("#" + name.lstrip("#"))) is None:
-            raise Refusal(f"the InkML refers to {name[:40]!r}, which it does not define")
+            raise Refusal(
+                tr("the InkML refers to {name!r}, which it does not define", name=name[:40])
+            )
         return found
 
     def stamp_ms(element: Element, attribute: str) -> float:
@@ -160,7 +163,7 @@ def _traces(root: Element) -> list[tuple[Element, _Format]]:
     try:
         return within(root, _DEFAULT_FORMAT)
     except RecursionError as error:
-        raise Refusal("the InkML is nested too deeply") from error
+        raise Refusal(tr("the InkML is nested too deeply")) from error
 
 
 def _stated_ms(stamp: Element) -> float:
@@ -195,7 +198,7 @@ def _stroke(trace: Element, channels: _Format) -> Stroke:
     columns = {c.name: v * c.factor for c, v in zip(channels, values.T, strict=True)}
     columns = {name: column for name, column in columns.items() if not np.isnan(column).any()}
     if "X" not in columns or "Y" not in columns:
-        raise Refusal("an InkML trace lacks X or Y values")
+        raise Refusal(tr("an InkML trace lacks X or Y values"))
     if "F" in columns and not 0 <= columns["F"].min() <= columns["F"].max() <= 1:
         del columns["F"]  # its range was not stated, and pressure is never invented
     if "T" in columns:
@@ -228,7 +231,12 @@ def _numbers(text: str, width: int) -> Floats:
         values, at, end = [], 0, len(point.rstrip())
         while at < end:
             if (match := _VALUE.match(point, at)) is None:
-                raise Refusal(f"the InkML has {point[at : at + 20].strip()!r} in place of a number")
+                raise Refusal(
+                    tr(
+                        "the InkML has {word!r} in place of a number",
+                        word=point[at : at + 20].strip(),
+                    )
+                )
             values.append(match.groups())
             at = match.end()
         for column, (order, word) in enumerate(values[:width]):
@@ -247,7 +255,7 @@ def _number(word: str) -> float:
         number = float.fromhex(word[1:]) if word.startswith("#") else float(word)
         if abs(number) < _LARGEST_NUMBER:
             return number
-    raise Refusal(f"the InkML has {word[:20]!r} in place of a number")
+    raise Refusal(tr("the InkML has {word!r} in place of a number", word=word[:20]))
 
 
 def _from_first_touch(strokes: tuple[Stroke, ...]) -> tuple[Stroke, ...]:

@@ -38,6 +38,8 @@ _BROAD_PEN_PX = 6.5
 _FLAT_TOPPED = 0.7
 """The share of a line that is nearly as dark as its middle: 0.6 if blurred, 0.8 if broad."""
 _LARGEST_CLOSE_UP_PX = 2000
+_GRAIN = 10
+"""Of 255. Kept, the paper's grain would make a stored copy ten times as large."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +124,7 @@ def _lines_px(pixels: Pixels) -> list[Floats]:
 def whitened(pixels: Pixels) -> Pixels:
     """A modest grey copy on evenly white paper, to keep beside the strokes as evidence."""
     grey = shrunk(grey_of(dark_on_light(pixels)), _SURVEY_SIDE_PX)
-    return ~darkness_of(grey, paper_of(grey))
+    return ~cv2.threshold(darkness_of(grey, paper_of(grey)), _GRAIN, 0, cv2.THRESH_TOZERO)[1]
 
 
 def _pen_lines(shades: Pixels, line_px: float) -> Pixels:

@@ -4,6 +4,7 @@ import io
 from typing import BinaryIO
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 
 _FRAME_MARKERS = (0xC0, 0xC1, 0xC2)
 _NUMBER_OF_LINES = b"\xff\xdc\0\x04"
@@ -21,7 +22,9 @@ def with_height(file: BinaryIO) -> BinaryIO:
     data = file.read()
     end = data.find(_NUMBER_OF_LINES, data.find(b"\xff\xda", at))
     if end < 0:
-        raise Refusal("the scanner did not finish this JPEG, and it has no height: scan it again")
+        raise Refusal(
+            tr("the scanner did not finish this JPEG, and it has no height: scan it again")
+        )
     return io.BytesIO(data[:at] + data[end + 4 : end + 6] + data[at + 2 : end] + data[end + 6 :])
 
 

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from mcidesk.errors import Refusal
+from mcidesk.language import later, tr
 from mcidesk.paper.jpeg import with_height
 
 if TYPE_CHECKING:
@@ -41,15 +42,13 @@ _SIGNATURES = {
 }
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _PHOTO_FORMATS = ("WEBP", "HEIF", "AVIF")
-_NOT_A_PICTURE = "not a picture (PNG, JPEG, HEIC, AVIF, TIFF, BMP, WebP, GIF), a PDF or an ink file"
+_NOT_A_PICTURE = later(
+    "not a picture (PNG, JPEG, HEIC, AVIF, TIFF, BMP, WebP, GIF), a PDF or an ink file"
+)
 _SUBFILE_TYPE, _ORIENTATION = 254, 274
 _STRETCHES = (1.02, 4.2)
 """A pixel's long side over its short one. Less is rounding, and more a tag filled in wrongly."""
-_DAMAGED = "the picture is damaged or cut short"
-_TOO_LARGE = (
-    f"the limit is {MAX_MEGAPIXELS} megapixels ({MAX_PHOTO_MEGAPIXELS} for WebP, HEIC and AVIF) "
-    f"and {MAX_SIDE_PX:,} pixels a side"
-)
+_DAMAGED = later("the picture is damaged or cut short")
 
 PDFIUM_LOCK = threading.Lock()
 """PDFium may be called by one thread at a time, even for different documents."""
@@ -66,16 +65,19 @@ def count_pages(path: Path) -> int:
         # A photo may hold further frames, but they are previews, depth maps and bursts.
         pages = 1
     if pages > MAX_PAGES:
-        raise Refusal(f"it has {pages} pages, and the limit is {MAX_PAGES}")
+        raise Refusal(
+            tr(
+                "it has {pages} pages, and the limit is {max_pages}",
+                pages=pages,
+                max_pages=MAX_PAGES,
+            )
+        )
     return pages
 
 
 def read_page(path: Path, index: int = 0) -> Pixels:
     if (kind := _format(path)) == "PDF":
-        with _open_pdf(path) as document:
-            page = document[index]
-            bitmap = page.render(scale=_KEPT_SIDE_PX / max(page.get_size()), rev_byteorder=True)
-            return np.array(bitmap.to_numpy()[..., :3])
+        return render_pdf(path, index, _KEPT_SIDE_PX)
     with _open_picture(path, kind) as image:
         if kind in ("TIFF", "GIF"):
             image.seek(_frames(image)[index])
@@ -83,7 +85,14 @@ def read_page(path: Path, index: int = 0) -> Pixels:
         width, height = image.size
         megapixels = MAX_PHOTO_MEGAPIXELS if image.format in _PHOTO_FORMATS else MAX_MEGAPIXELS
         if width * height > megapixels * 1e6 or max(width, height) > MAX_SIDE_PX:
-            raise Refusal(f"the picture is {width:,} × {height:,} pixels; {_TOO_LARGE}")
+            raise Refusal(
+                tr(
+                    "the picture is {width:,} × {height:,} pixels; {limits}",
+                    width=width,
+                    height=height,
+                    limits=_limits(),
+                )
+            )
         factor = math.ceil(max(image.size) / _KEPT_SIDE_PX)
         image.draft(None, (max(1, width // factor), max(1, height // factor)))
         image.load()
@@ -92,6 +101,23 @@ def read_page(path: Path, index: int = 0) -> Pixels:
         small.getexif().update(image.getexif())
         ImageOps.exif_transpose(small, in_place=True)
         return _opaque(small)
+
+
+def render_pdf(pdf: Path | bytes, index: int, side_px: int) -> Pixels:
+    with _open_pdf(pdf) as document:
+        page = document[index]
+        bitmap = page.render(scale=side_px / max(page.get_size()), rev_byteorder=True)
+        return np.array(bitmap.to_numpy()[..., :3])
+
+
+def _limits() -> str:
+    return tr(
+        "the limit is {most} megapixels ({photo} for WebP, HEIC and AVIF) "
+        "and {side:,} pixels a side",
+        most=MAX_MEGAPIXELS,
+        photo=MAX_PHOTO_MEGAPIXELS,
+        side=MAX_SIDE_PX,
+    )
 
 
 def _format(path: Path) -> str:
@@ -111,7 +137,7 @@ def _format(path: Path) -> str:
             return "HEIF"
     if b"%PDF-" in head:
         return "PDF"
-    raise Refusal(_NOT_A_PICTURE)
+    raise Refusal(tr(_NOT_A_PICTURE))
 
 
 @cache
@@ -125,7 +151,7 @@ def _load_decoder(kind: str) -> None:
 
 
 @contextmanager
-def _open_pdf(path: Path) -> Iterator["pypdfium2.PdfDocument"]:
+def _open_pdf(path: Path | bytes) -> Iterator["pypdfium2.PdfDocument"]:
     import pypdfium2
 
     try:
@@ -133,8 +159,8 @@ def _open_pdf(path: Path) -> Iterator["pypdfium2.PdfDocument"]:
             yield document
     except pypdfium2.PdfiumError as error:
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
-            raise Refusal("the PDF is protected by a password") from error
-        raise Refusal("the PDF is damaged or cut short") from error
+            raise Refusal(tr("the PDF is protected by a password")) from error
+        raise Refusal(tr("the PDF is damaged or cut short")) from error
 
 
 @contextmanager
@@ -149,7 +175,7 @@ def _open_picture(path: Path, kind: str) -> Iterator[Image.Image]:
         ):
             yield image
     except Image.DecompressionBombError as error:
-        raise Refusal(f"the picture is too large; {_TOO_LARGE}") from error
+        raise Refusal(tr("the picture is too large; {limits}", limits=_limits())) from error
     except (
         OSError,
         SyntaxError,
@@ -159,7 +185,7 @@ def _open_picture(path: Path, kind: str) -> Iterator[Image.Image]:
         RuntimeError,
         struct.error,
     ) as error:
-        raise Refusal(_DAMAGED) from error
+        raise Refusal(tr(_DAMAGED)) from error
 
 
 def _frames(image: Image.Image) -> list[int]:

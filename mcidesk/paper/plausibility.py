@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.paper.lighting import quantiles, square
 from mcidesk.paper.pictures import Pixels
 from mcidesk.paper.survey import NOT_A_DRAWING, Blank, Survey
@@ -26,13 +27,13 @@ def require_line_drawing(survey: Survey, darkness: Pixels, paper: Pixels) -> Non
     if survey.level < 40 and survey.line_px > 0.012 * max(darkness.shape):
         raise Blank  # but for a smudge, or the edge of a shadow
     if survey.marks > _MOST_MARKS:
-        raise Refusal("there is print or dirt all over the page: crop it to the drawing")
+        raise Refusal(tr("there is print or dirt all over the page: crop it to the drawing"))
     if cover > _MOST_INK or _is_cluttered(survey, darkness, cover):
-        raise Refusal(NOT_A_DRAWING)
+        raise Refusal(tr(NOT_A_DRAWING))
     if _has_outlines(survey, paper):
-        raise Refusal(NOT_A_DRAWING)
+        raise Refusal(tr(NOT_A_DRAWING))
     if _is_ruled(survey.ink | survey.edges):
-        raise Refusal("the paper is ruled or squared, and its lines would be read as drawn")
+        raise Refusal(tr("the paper is ruled or squared, and its lines would be read as drawn"))
 
 
 def _is_cluttered(survey: Survey, darkness: Pixels, cover: float) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Ink
+from mcidesk.language import tr
 from mcidesk.paper.cleaning import trace_picture
 from mcidesk.paper.pictures import Pixels, count_pages, read_page
 from mcidesk.paper.sheet import find_sheet, inside, square_on
@@ -29,28 +30,40 @@ def read_drawing(path: Path) -> Ink:
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def naming(path: Path | str) -> Iterator[None]:
     """Whatever goes wrong with a file inside this block is refused in that file's name."""
     try:
         yield
     except Refusal as refusal:
         raise (Blank if isinstance(refusal, Blank) else Refusal)(f"{path}: {refusal}") from refusal
     except OSError as error:
-        raise Refusal(f"{path}: cannot be read ({error.strerror})") from error
+        raise Refusal(
+            tr("{path}: cannot be read ({cause})", path=path, cause=error.strerror)
+        ) from error
+
+
+def not_scored(path: Path | str, reason: str) -> Refusal:
+    return Refusal(tr("{path}: not scored, because {reason}", path=path, reason=reason))
 
 
 def read_strokes(path: Path) -> Ink | None:
     """The ink in an InkML or JSON file; None if the file is neither, and so may be a picture."""
     size_mb = path.stat().st_size / 1e6
     if not path.is_file():
-        raise Refusal("not a file")
+        raise Refusal(tr("not a file"))
     if not size_mb:
-        raise Refusal("the file is empty")
+        raise Refusal(tr("the file is empty"))
     with path.open("rb") as file:
         first = file.read(256).lstrip(_BEFORE_TEXT)[:1]
     is_text = first in (b"{", b"<")
     if size_mb > (limit_mb := MAX_INK_FILE_MB if is_text else MAX_FILE_MB):
-        raise Refusal(f"the file is {size_mb:.0f} MB, and the limit is {limit_mb} MB")
+        raise Refusal(
+            tr(
+                "the file is {size_mb:.0f} MB, and the limit is {limit_mb} MB",
+                size_mb=size_mb,
+                limit_mb=limit_mb,
+            )
+        )
     if not is_text:
         return None
     from mcidesk.ink import ink_json, inkml  # pictures, which are commoner, start sooner without
@@ -71,7 +84,10 @@ def _trace_only_page(path: Path) -> Ink:
     pages = count_pages(path)
     if pages > 1:
         raise Refusal(
-            f"it has {pages} pages: save the one with this drawing on its own, "
-            "or choose it on the app's import page"
+            tr(
+                "it has {pages} pages: save the one with this drawing on its own, or give it "
+                "as --page",
+                pages=pages,
+            )
         )
     return trace_page(read_page(path))

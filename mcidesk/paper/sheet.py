@@ -14,6 +14,8 @@ _SEARCHES = (
 )
 """A threshold from darkest to lightest, the sheet's side of it, and its least share of the area."""
 _LEAST_CONTRAST = 25
+_SHARP = 15
+"""Of 255: the step in light across three pixels of the overview at a sheet's edge."""
 _TABLE = 0.62
 """A table is at most this share as light as the paper on it."""
 _TRIM = 0.012
@@ -28,13 +30,30 @@ def find_sheet(pixels: Pixels) -> Floats | None:
     darkest, lightest = quantiles(paper, 0.02, 0.98)
     if lightest - darkest < _LEAST_CONTRAST:
         return None
-    # A shadow on the sheet may be nearly as dark as the table, so no one threshold serves.
-    for share, side, smallest in _SEARCHES:
-        mask = cv2.compare(paper, float(darkest + share * (lightest - darkest)), side)
+    steps = cv2.divide(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(3)), paper, scale=255)
+    edges = cv2.compare(steps, _SHARP, cv2.CMP_GT)
+    # A shadow on the sheet may be as dark as the table, so no one threshold serves, or none does.
+    masks = [
+        (cv2.compare(paper, float(darkest + share * (lightest - darkest)), side), smallest)
+        for share, side, smallest in _SEARCHES
+    ]
+    for mask, smallest in (*masks, (_enclosed(edges), _SEARCHES[-1][2])):
         corners = _quadrilateral(mask, smallest)
-        if corners is not None:
+        if corners is not None and _runs_along(corners, edges):
             return (corners + 0.5) * np.divide(pixels.shape[:2], paper.shape)[::-1]
     return None
+
+
+def _enclosed(edges: Pixels) -> Pixels:
+    patches = Patches(~cv2.dilate(edges, square(3)))
+    return cv2.dilate(patches.mask(~patches.at_rim.any(axis=1)), square(5))
+
+
+def _runs_along(corners: Floats, edges: Pixels) -> bool:
+    """The lit part of a sheet may have four corners too, but one of its sides is soft."""
+    sides = np.linspace(corners, np.roll(corners, -1, axis=0), 20)
+    x, y = np.rint(sides).astype(int).clip(0, np.subtract(edges.shape[::-1], 1)).T
+    return bool(((cv2.dilate(edges, square(13))[y, x] > 0).mean(axis=1) > 0.5).all())
 
 
 def _quadrilateral(mask: Pixels, smallest: float) -> Floats | None:

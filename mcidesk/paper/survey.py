@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcidesk.errors import Refusal
+from mcidesk.language import later, tr
 from mcidesk.paper.lighting import quantiles, square
 from mcidesk.paper.patches import Patches
 from mcidesk.paper.pictures import Pixels
 
-NOT_A_DRAWING = "it does not look like a line drawing on plain paper"
+NOT_A_DRAWING = later("it does not look like a line drawing on plain paper")
 
 _BUSY = 30
 """Of 255. A tenth of the picture is this much darker than the rest only if something is on it."""
@@ -26,8 +27,8 @@ _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 class Blank(Refusal):
-    def __init__(self, text: str = "the page is blank") -> None:
-        super().__init__(text)
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text or tr("the page is blank"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ def survey_page(darkness: Pixels, table: Pixels | None) -> Survey:
     clear = patches.peak(darkness) > max(1.6 * noise, 0.5 * level)
     lines = patches.length >= np.where(clear, 1, 2) * _SHORTEST_LINE * side_px
     if not lines.any():
-        raise Refusal(NOT_A_DRAWING) if quantiles(darkness, 0.9)[0] > _BUSY else Blank()
+        raise Refusal(tr(NOT_A_DRAWING)) if quantiles(darkness, 0.9)[0] > _BUSY else Blank()
     line_px = _line_px(patches.mask(lines))
     ink = patches.mask(lines | (clear & (patches.area >= 0.25 * line_px**2)))
     # Of the long lines only, so that a far dot or a pen test leaves the resolution as it was.

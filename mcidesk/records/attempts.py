@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Source, Stroke
+from mcidesk.language import tr
 from mcidesk.records import samples, transitions
 from mcidesk.records.database import Database
 from mcidesk.records.models import Attempt, Cause, TimeEvent, Uptime, Visit, new_uid
@@ -150,15 +151,18 @@ class Attempts:
         self,
         visit_id: int,
         task: str,
-        drawing: Drawing,
+        drawing: Drawing | None,
         picture: NDArray[np.uint8] | None = None,
         words: WordTrial | None = None,
     ) -> Attempt:
         """Add a drawing from a file, setting aside any attempt that the test has.
 
-        The cleaned picture is taken as pixels, so that no metadata can come with it.
+        The cleaned picture is taken as pixels, so that no metadata can come with it. With no
+        drawing, the attempt is one that has scores alone.
         """
         png = None if picture is None else _png(picture)
+        kind = {"imported": True, "scores_only": drawing is None}
+        drawing = drawing or transitions.NO_PAGE
         with self._db.transaction():
             if self._versions.unsigned(visit_id).attempt(task):
                 self.repeat(visit_id, task, "Replaced by an imported drawing")
@@ -166,9 +170,18 @@ class Attempts:
             self._db.rows("UPDATE attempts SET picture_png = ? WHERE id = ?", (png, attempt.id))
             if task not in visit.battery:
                 visit = visit.model_copy(update={"battery": (*visit.battery, task)})
-            attempt = attempt.model_copy(update={"imported": True})
+            attempt = attempt.model_copy(update=kind)
             self._end(visit, transitions.finished(attempt, self._db.clock()), "attempt_imported")
             return self._find(attempt.id)[1].model_copy(update={"ink": drawing.ink})
+
+    def set_delay(self, visit_id: int, task: str, delay_s: float | None, planned_s: int) -> None:
+        with self._db.transaction():
+            visit = self._versions.unsigned(visit_id)
+            if (attempt := visit.attempt(task)) is None or not attempt.imported:
+                raise Refusal(tr("Only a recall on paper has its delay entered by hand."))
+            self._change(
+                visit, attempt, "delay_entered", delay_s=delay_s, planned_delay_s=planned_s
+            )
 
     def picture_png(self, attempt_id: int) -> bytes | None:
         """The cleaned picture that an imported attempt was traced from."""

@@ -47,6 +47,7 @@ EVENTS: dict[str, tuple[Action, str]] = {
     "attempt_set_aside": ("edit", "Set {task} aside"),
     "attempt_not_testable": ("edit", "Marked {task} as not testable"),
     "attempt_imported": ("edit", "Imported {task}"),
+    "delay_entered": ("edit", "Entered the delay of {task}"),
     "attempt_note_changed": ("edit", "Changed the note on {task}"),
     # Visits
     "visit_started": ("edit", "Started a visit"),
@@ -76,6 +77,7 @@ EVENTS: dict[str, tuple[Action, str]] = {
     "report_saved": ("export", "Saved the report"),
     "deidentified_report_saved": ("export", "Saved the de-identified report"),
     "report_printed": ("export", "Printed the report"),
+    "sheets_made": ("export", "Printed or saved the test sheets"),
     "fhir_exported": ("export", "Exported a FHIR bundle"),
     "strokes_exported": ("export", "Exported the strokes"),
     "table_exported": ("export", "Exported in the table of visits"),

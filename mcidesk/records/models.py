@@ -107,6 +107,8 @@ class Attempt(Frozen):
     A limit of 0 is no limit; None is a limit that is unknown, as it is for a test on paper.
     """
     imported: bool = False
+    scores_only: bool = False
+    """It was given on paper that is no longer at hand. Its lack of ink is no blank page."""
     cause: Cause | None = None
     reason: str = ""
     """Why it was repeated or could not be tested, in the examiner's words."""
@@ -224,7 +226,8 @@ class Visit(Frozen):
 
     def drawings(self) -> dict[str, Drawing]:
         """The finished drawings that count, by task."""
-        return {a.task: a.drawing for a in self.attempts if a.status == "finished" and not a.words}
+        finished = (a for a in self.attempts if a.status == "finished")
+        return {a.task: a.drawing for a in finished if not (a.words or a.scores_only)}
 
     def outside(self) -> tuple[OutsideScore, ...]:
         """The outside scores, among them a MoCA of which only the total is known."""

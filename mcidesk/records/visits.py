@@ -83,6 +83,11 @@ class Visits:
         """The newest version, or any from 1 to the newest."""
         return self._versions.whole(visit_id, version, strokes)
 
+    def by_uid(self, uid: str) -> Visit | None:
+        """The newest version, without its strokes."""
+        rows = self._db.rows("SELECT id FROM visits WHERE uid = ?", (uid,))
+        return self.get(rows[0][0], strokes=False) if rows else None
+
     def view(self, visit_id: int, version: int | None = None) -> Visit:
         """`get`, for showing to someone: it is audited."""
         visit = self.get(visit_id, version)

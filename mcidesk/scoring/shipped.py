@@ -14,7 +14,7 @@ def reading_of(kind: Kind, drawing: Drawing) -> Reading | None:
     """None for a page that is plainly another test, or of a kind that no reader knows."""
     if kind not in KINDS:
         return None
-    readers = _readers()
+    readers = shipped_readers()
     try:
         return readers.read(kind, drawing).reading
     except Refusal:
@@ -22,7 +22,7 @@ def reading_of(kind: Kind, drawing: Drawing) -> Reading | None:
 
 
 @cache
-def _readers() -> Readers:
+def shipped_readers() -> Readers:
     """Loaded at once, so that a damaged bundle cannot pass for a fault of the drawing."""
     scorer = Scorer("cpu", bundles=())
     scorer.load()

@@ -1,7 +1,7 @@
 """Drawings that come from files, where a trail may still have its printed targets on it."""
 
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 
 import cv2
@@ -26,6 +26,7 @@ _SQUASHES = (1.0, 0.85, 1.18, 0.72, 1.39)
 """A ring's height over its width: in a photo taken at a slant it is an ellipse."""
 _AROUND = np.exp(2j * np.pi * np.arange(24) / 24)
 _RING_MARGIN = 1.22
+_TARGET_MM = 7.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,7 @@ def without_targets(ink: Ink, rings: Rings) -> Ink:
     """The rings and all within them taken out, and the lines that entered them carried on."""
     reach_mm = _RING_MARGIN * rings.radii_mm
     lines: list[Floats] = []
-    entries: dict[int, list[tuple[Floats, Floats]]] = {}
+    entries: dict[int, list[Floats]] = {}
     for stroke in ink.strokes:
         xy = stroke.xy_mm
         distances = np.linalg.norm((xy[:, None] - rings.centres_mm) / reach_mm, axis=2)
@@ -92,13 +93,27 @@ def without_targets(ink: Ink, rings: Rings) -> Ink:
             lines.append(line)
             for cut, from_end in ((start - 1, line), (stop, line[::-1])):
                 if 0 <= cut < len(xy):
-                    ring = int(distances[cut].argmin())
-                    inner = _carried_on(from_end, rings.centres_mm[ring], reach_mm.mean())
-                    entries.setdefault(ring, []).append((from_end[0], inner))
-    for pairs in entries.values():
-        meeting = np.mean([inner for _, inner in pairs], axis=0)
-        lines += [np.array([end, meeting]) for end, _ in pairs]
-    return replace(ink, strokes=tuple(map(Stroke, lines)))
+                    entries.setdefault(int(distances[cut].argmin()), []).append(from_end)
+    for ring, arriving in entries.items():
+        lines += meeting_lines(arriving, rings.centres_mm[ring], reach_mm.mean())
+    return replace(ink, strokes=tuple(map(Stroke, _without_scraps(lines, reach_mm.mean()))))
+
+
+def _without_scraps(lines: list[Floats], reach_mm: float) -> list[Floats]:
+    """A form's "Begin", "End" and dashed arrows fall into pieces no longer than a target."""
+    from mcidesk.paper.layout import Marks  # few files have printed targets
+
+    if not lines:
+        return lines
+    corner, scale = np.concatenate(lines).min(axis=0), _TARGET_MM / reach_mm
+    marks = Marks([(line - corner) * scale for line in lines])
+    return list(compress(lines, ~marks.small(np.ones(len(lines), bool))))
+
+
+def meeting_lines(arriving: list[Floats], centre_mm: Floats, reach_mm: float) -> list[Floats]:
+    """From the first point of each line that was cut off at a target, to where they would meet."""
+    meeting = np.mean([_carried_on(line, centre_mm, reach_mm) for line in arriving], axis=0)
+    return [np.array([line[0], meeting]) for line in arriving]
 
 
 def _carried_on(from_end: Floats, centre_mm: Floats, reach_mm: float) -> Floats:

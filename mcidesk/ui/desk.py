@@ -15,7 +15,7 @@ from mcidesk.workflow.preferences import Preferences
 if TYPE_CHECKING:
     from mcidesk.ui.sharer import Sharer
 
-PageName = Literal["patients", "patient", "visit", "models", "audit", "settings"]
+PageName = Literal["patients", "patient", "visit", "scans", "models", "audit", "settings"]
 
 _KEEP_NO_COPY = {
     "CanIncludeInClipboardHistory": bytes(4),

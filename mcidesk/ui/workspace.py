@@ -7,7 +7,7 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QFontMetrics, QIcon, QShortcut
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontMetrics, QIcon, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
 from mcidesk.errors import Refusal
@@ -15,6 +15,7 @@ from mcidesk.language import tr
 from mcidesk.paths import resource
 from mcidesk.ui import dialogs, theme
 from mcidesk.ui.desk import Desk, PageName, Place
+from mcidesk.ui.importing.files import files_in
 from mcidesk.ui.page import Page, icon
 from mcidesk.ui.patients.list_page import PatientsPage
 from mcidesk.ui.widgets import STRETCH, clear, column, label, pill, row
@@ -39,6 +40,7 @@ class Workspace(QWidget):
         super().__init__()
         self._desk = desk
         self._place = Place()
+        self.setAcceptDrops(True)
         self.page: Page | None = None
         self._pages = column(gap=0)
         self._sections = {name: _rail_button(title, name) for name, title in _SECTIONS.items()}
@@ -110,6 +112,15 @@ class Workspace(QWidget):
         except Refusal:
             self.show_place(Place())
             self._notify(tr("That record was deleted on another tablet."))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(files_in(event)) and not (self.page and self.page.unsaved()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Scans may be dropped on any page."""
+        self.show_place(Place("scans"))
+        assert self.page
+        self.page.dropEvent(event)
 
     def save(self) -> None:
         """Before locking or closing, neither of which a full disk may prevent."""
@@ -255,6 +266,10 @@ def _page(desk: Desk, place: Place) -> Page:
             from mcidesk.ui.visit.page import VisitPage
 
             return VisitPage(desk, place.id, place.drafts)
+        case "scans":
+            from mcidesk.ui.importing.pile_page import PilePage
+
+            return PilePage(desk)
         case "models":
             from mcidesk.ui.admin.models_page import ModelsPage
 

@@ -1,10 +1,12 @@
-"""Birth dates as people write them in lists."""
+"""Dates as people write them in lists and in the names of files."""
 
 import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from dateutil.parser import parserinfo
+
+from mcidesk.language import tr
 
 _YOUNGEST_PATIENT_YEARS = 16
 _BUDDHIST_ERA_OFFSET = 543
@@ -28,9 +30,15 @@ class WrittenDate:
 
 
 def read_birth_date(text: str, today: date) -> WrittenDate:
+    return read_date(text, today.year - _YOUNGEST_PATIENT_YEARS)
+
+
+def read_date(text: str, latest_year: int) -> WrittenDate:
     if re.fullmatch(r"\d{5}", text):
         day = _SPREADSHEET_DAY_ZERO + timedelta(days=int(text))
-        return WrittenDate(day, day, "Dates such as 17670 were read as a spreadsheet's day counts.")
+        return WrittenDate(
+            day, day, tr("Dates such as 17670 were read as a spreadsheet's day counts.")
+        )
     text = _ORDINAL.sub("", _TIME.sub("", text))
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)
     numbers = re.findall(r"\d+", text)
@@ -46,7 +54,7 @@ def read_birth_date(text: str, today: date) -> WrittenDate:
     written_year = numbers.pop(0 if year_first else -1)
     if len(written_year) not in (2, 4):
         return WrittenDate(None, None)
-    year, assumption = _year(written_year, today)
+    year, assumption = _year(written_year, latest_year)
     if named or year_first:
         only = _day(year, named or int(numbers[0]), int(numbers[-1]))
         return WrittenDate(only, only, assumption)
@@ -54,15 +62,15 @@ def read_birth_date(text: str, today: date) -> WrittenDate:
     return WrittenDate(_day(year, second, first), _day(year, first, second), assumption)
 
 
-def _year(written: str, today: date) -> tuple[int, str]:
+def _year(written: str, latest: int) -> tuple[int, str]:
     year = int(written)
     if len(written) == 2:
-        latest = today.year - _YOUNGEST_PATIENT_YEARS
-        return latest - (
-            latest - year
-        ) % 100, f"Two-digit years were read as {latest - 99} to {latest}."
+        said = tr("Two-digit years were read as {first} to {last}.", first=latest - 99, last=latest)
+        return latest - (latest - year) % 100, said
     if year >= _FIRST_BUDDHIST_YEAR:
-        return year - _BUDDHIST_ERA_OFFSET, "Years such as 2490 were read as of the Buddhist era."
+        return year - _BUDDHIST_ERA_OFFSET, tr(
+            "Years such as 2490 were read as of the Buddhist era."
+        )
     return year, ""
 
 

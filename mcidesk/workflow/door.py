@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from mcidesk.workflow.imports import Imports
     from mcidesk.workflow.models import ModelRules
     from mcidesk.workflow.sharing import Sharing
+    from mcidesk.workflow.sheets import Sheets
     from mcidesk.workflow.sittings import Sittings
     from mcidesk.workflow.visits import VisitRules
 
@@ -70,6 +71,12 @@ class Door:
         from mcidesk.workflow.imports import Imports
 
         return Imports(self._store)
+
+    @cached_property
+    def sheets(self) -> "Sheets":
+        from mcidesk.workflow.sheets import Sheets
+
+        return Sheets(self._store)
 
     @cached_property
     def models(self) -> "ModelRules":

@@ -1,14 +1,15 @@
 """Screening people from files, outside the store."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import is_blank
-from mcidesk.paper.reading import DRAWING_SUFFIXES
+from mcidesk.language import later, tr
+from mcidesk.paper.reading import DRAWING_SUFFIXES, not_scored
 from mcidesk.records.models import Attempt, Patient, Visit
 from mcidesk.scoring.results import Assessment
 from mcidesk.scoring.scorer import Scorer
@@ -18,7 +19,7 @@ from mcidesk.tasks.spec import Drawing
 
 _TASK_OF_STEM = {name: task.id for task in TASKS.values() for name in task.file_names}
 _READERS = ThreadPoolExecutor(3, "reading")
-_EXPECTED = "clock.*, cube.* or copy.*, trail.* or rocf.*"
+_EXPECTED = later("clock.*, cube.* or copy.*, trail.* or rocf.*")
 _LOOSE_EXAMPLE = "P001_clock.png"
 
 
@@ -41,8 +42,13 @@ def subjects_in(folder: Path) -> dict[str, list[Path]]:
         subjects.setdefault(spellings.setdefault(name.casefold(), name), []).append(path)
     if not subjects:
         raise Refusal(
-            f"{folder}: each person needs a sub-folder with {_EXPECTED}, "
-            f"or files named like {_LOOSE_EXAMPLE}"
+            tr(
+                "{folder}: each person needs a sub-folder with {expected}, or files named like "
+                "{example}",
+                folder=folder,
+                expected=tr(_EXPECTED),
+                example=_LOOSE_EXAMPLE,
+            )
         )
     return dict(sorted(subjects.items()))
 
@@ -54,11 +60,16 @@ def files_of(*places: Path) -> dict[str, Path]:
     for task, path in sorted(_tasks_in(places), key=lambda found: not _is_drawing(found[1])):
         if task in files and _is_drawing(path):
             raise Refusal(
-                f"{path.parent}: {files[task].name} and {path.name} are the same test; keep one"
+                tr(
+                    "{folder}: {name} and {other} are the same test; keep one",
+                    folder=path.parent,
+                    name=files[task].name,
+                    other=path.name,
+                )
             )
         files.setdefault(task, path)
     if not files:
-        raise Refusal(f"{places[0]}: holds no {_EXPECTED}")
+        raise Refusal(tr("{folder}: holds no {expected}", folder=places[0], expected=tr(_EXPECTED)))
     return files
 
 
@@ -71,8 +82,13 @@ def _tasks_in(places: Iterable[Path]) -> Iterable[tuple[str, Path]]:
             yield named[1], place
         else:
             raise Refusal(
-                f"{place}: the name must give the person and then one test "
-                f"({', '.join(_TASK_OF_STEM)}), like {_LOOSE_EXAMPLE}"
+                tr(
+                    "{place}: the name must give the person and then one test ({tests}), "
+                    "like {example}",
+                    place=place,
+                    tests=", ".join(_TASK_OF_STEM),
+                    example=_LOOSE_EXAMPLE,
+                )
             )
 
 
@@ -90,21 +106,29 @@ def _is_drawing(path: Path) -> bool:
 
 
 def assess_files(
-    scorer: Scorer, files: Mapping[str, Path]
+    scorer: Scorer, files: Mapping[str, Path], pages: Sequence[Path] = ()
 ) -> tuple[dict[str, Drawing], Assessment]:
     """Nobody is there to look, so one file that cannot be used means no number at all."""
 
     def prepared(task: str) -> Drawing:
         drawing = read_task(files[task], task)
         if is_blank(drawing.ink):  # as likely the wrong file as a test that was failed
-            raise Refusal(f"{files[task]}: not scored, because the page is blank")
+            raise not_scored(files[task], tr("the page is blank"))
         scorer.prepare(task, drawing)
         return drawing
 
     drawings = dict(zip(files, _READERS.map(prepared, files), strict=True))
+    places: dict[str, Path | str] = dict(files)
+    if pages:
+        from mcidesk.workflow.page_screening import drawings_on  # kept off the start-up path
+
+        for task, found in drawings_on(scorer.readers, pages).items():
+            if task in files:
+                raise not_scored(found.where, tr("there is more than one page for this test"))
+            drawings[task], places[task] = found.drawing, found.where
     assessment = scorer.assess(drawings)
     for task, reason in assessment.declined.items():
-        raise Refusal(f"{files[task]}: not scored, because {reason}")
+        raise not_scored(places[task], tr(reason))
     return drawings, assessment
 
 
@@ -133,4 +157,10 @@ def _entries(folder: Path) -> list[Path]:
             path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX"))
         )
     except OSError as error:
-        raise Refusal(f"{folder}: cannot be read as a folder ({error.strerror})") from error
+        raise Refusal(
+            tr(
+                "{folder}: cannot be read as a folder ({cause})",
+                folder=folder,
+                cause=error.strerror,
+            )
+        ) from error

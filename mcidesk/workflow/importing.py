@@ -7,6 +7,7 @@ from pathlib import Path
 from mcidesk.errors import Refusal
 from mcidesk.ink.canonical import Frame
 from mcidesk.ink.strokes import PAGE_MM, Ink
+from mcidesk.language import tr
 from mcidesk.paper.cleaning import trace_picture
 from mcidesk.paper.cutting import Cutting
 from mcidesk.paper.pictures import Pixels, count_pages, read_page
@@ -27,8 +28,11 @@ class FilePage:
 
     @property
     def title(self) -> str:
-        page = f"Page {self.index + 1} of {self.of} · " if self.of > 1 else ""
-        return page + self.path.name
+        return self.titled(self.path.name)
+
+    def titled(self, name: str) -> str:
+        page = tr("Page {number} of {count}", number=self.index + 1, count=self.of)
+        return f"{page} · {name}" if self.of > 1 else name
 
     def read(self) -> Cutting | Ink:
         with naming(self.path):
@@ -51,7 +55,9 @@ def list_pages(paths: Iterable[Path]) -> tuple[list[FilePage], list[str]]:
     """The pages of the files that can be opened, and a line about each file that cannot."""
     paths = list(paths)
     if len(paths) > MAX_FILES:
-        return [], [f"That is {len(paths)} files. Open at most {MAX_FILES} at a time."]
+        return [], [
+            tr("That is {n} files. Open at most {most} at a time.", n=len(paths), most=MAX_FILES)
+        ]
     pages, problems = [], []
     for path in paths:
         try:

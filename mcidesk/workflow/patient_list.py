@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records.models import Patient
 from mcidesk.records.patients import name_key, number_key, search_words
 from mcidesk.records.store import Store
@@ -19,7 +20,7 @@ Meaning = TypeVar("Meaning")
 
 MOST_ROWS = 50_000
 _ROWS_A_STEP = 500
-_COLUMNS = {
+COLUMNS = {
     "record_number": [
         "record no", "record", "mrn", "medical record number", "hospital number", "hn", "nhc",
         "chart number", "patient number", "patient no", "hospital no", "hospital num", "hosp no",
@@ -59,9 +60,9 @@ class AmbiguousDates(Refusal):
     """Ask whether the day or the month comes first, and read the list again."""
 
     def __init__(self, path: Path, row: int, example: str) -> None:
-        super().__init__(
-            f"{path}, row {row}: in “{example}”, does the day or the month come first?"
-        )
+        where = tr("{path}, row {row}", path=path, row=row) if row else path
+        question = tr("in “{date}”, does the day or the month come first?", date=example)
+        super().__init__(f"{where}: {question}")
         self.example = example
 
 
@@ -117,16 +118,22 @@ def read_patient_list(
     encoding: str | None,
     progress: Callable[[float], object],
 ) -> PatientList:
-    table = read_table(path, _COLUMNS, encoding=encoding)
+    table = read_table(path, COLUMNS, encoding=encoding)
     if not table.headings.keys() & {*_NUMBER_COLUMNS, "name", "last_name"}:
-        raise Refusal(f"{path}: no column is headed “Name” or “Record number”")
+        raise Refusal(tr("{path}: no column is headed “Name” or “Record number”", path=path))
     if len(table.rows) > MOST_ROWS:
-        raise Refusal(f"{path}: more than {MOST_ROWS:,} rows, the limit for a patient list")
+        raise Refusal(
+            tr(
+                "{path}: more than {most_rows:,} rows, the limit for a patient list",
+                path=path,
+                most_rows=MOST_ROWS,
+            )
+        )
     listing = PatientList(notes=list(table.notes))
     number_column = _number_column(table)
-    used = _COLUMNS.keys() - _NUMBER_COLUMNS | {number_column}
+    used = COLUMNS.keys() - _NUMBER_COLUMNS | {number_column}
     if unused := [text for name, text in table.headings.items() if name not in used]:
-        listing.notes.append(f"These columns were not used: {', '.join(unused)}.")
+        listing.notes.append(tr("These columns were not used: {names}.", names=", ".join(unused)))
     reader = _RowReader(path, store.now().date(), day_first, number_column)
     known = Known(store.patients.all())
     for done, row in enumerate(filter(_is_a_person, table.rows)):
@@ -137,19 +144,30 @@ def read_patient_list(
             store.patients.check(patient)
             match = known.match(patient)
             if match and _are_strangers(match, patient):
-                raise Refusal(f"The record number {patient.record_number} is {match.name}’s.")
+                raise Refusal(
+                    tr(
+                        "The record number {record_number} is {name}’s.",
+                        record_number=patient.record_number,
+                        name=match.name,
+                    )
+                )
         except AmbiguousDates:
             raise
         except Refusal as refusal:
-            listing.problems.append(f"Row {row.number}: {refusal}")
+            listing.problems.append(
+                tr("Row {number}: {refusal}", number=row.number, refusal=refusal)
+            )
             continue
         if match:
             listing.duplicates.append(patient)
             continue
         if known.has_double(patient):
             listing.notes.append(
-                f"Row {row.number}: someone with another record number has the same name and "
-                "birth date. They are taken to be two people."
+                tr(
+                    "Row {number}: someone with another record number has the same name and birth "
+                    "date. They are taken to be two people.",
+                    number=row.number,
+                )
             )
         known.add(patient)
         listing.new.append(patient)
@@ -190,22 +208,25 @@ class _RowReader:
         self.assumptions: set[str] = set()
 
     def patient(self, row: Row) -> Patient:
-        cells = dict.fromkeys(_COLUMNS, "") | row.cells
-        number = _given(row.cells.get(self._number_column, ""))
+        cells = dict.fromkeys(COLUMNS, "") | row.cells
+        number = given(row.cells.get(self._number_column, ""))
         if is_rounded(number):
             raise Refusal(
-                f"A spreadsheet has rounded the record number to {number}. "
-                "Format the column as text and enter it again."
+                tr(
+                    "A spreadsheet has rounded the record number to {number}. Format the column as "
+                    "text and enter it again.",
+                    number=number,
+                )
             )
         return Patient(
             record_number=number,
             name=_name(cells),
-            birth_date=self._birth_date(row, _given(cells["birth_date"])),
-            education_years=_education_years(_given(cells["education_years"])),
-            language=self._language(_given(cells["language"])),
-            hand=_meaning(cells["hand"], _HANDS, "right", "The hand is right or left"),
+            birth_date=self._birth_date(row, given(cells["birth_date"])),
+            education_years=_education_years(given(cells["education_years"])),
+            language=self._language(given(cells["language"])),
+            hand=_meaning(cells["hand"], _HANDS, "right", tr("The hand is right or left")),
             research_consent=_meaning(
-                cells["research_consent"], _ANSWERS, False, "Research consent is yes or no"
+                cells["research_consent"], _ANSWERS, False, tr("Research consent is yes or no")
             ),
         )
 
@@ -214,7 +235,7 @@ class _RowReader:
             return None
         written = read_birth_date(text, self._today)
         if not (written.day_first or written.month_first):
-            raise Refusal(f"“{text}” is not a whole date. Write it like 1948-05-17.")
+            raise Refusal(tr("“{text}” is not a whole date. Write it like 1948-05-17.", text=text))
         self.assumptions.add(written.assumption)
         if self._day_first is None:
             if written.ambiguous:
@@ -223,18 +244,22 @@ class _RowReader:
         if day := written.day_first if self._day_first else written.month_first:
             return day
         raise Refusal(
-            f"“{text}” is not a date with the {'day' if self._day_first else 'month'} first."
+            tr("“{text}” is not a date with the day first.", text=text)
+            if self._day_first
+            else tr("“{text}” is not a date with the month first.", text=text)
         )
 
     def _language(self, text: str) -> str:
         key = heading_key(text) or "en"
         code = self._languages.get(key) or self._languages.get(key.split("_")[0])
         if code is None:
-            self.assumptions.add(f"There are no instructions in “{text}”, so English is set.")
+            self.assumptions.add(
+                tr("There are no instructions in “{text}”, so English is set.", text=text)
+            )
         return code or "en"
 
 
-def _given(text: str) -> str:
+def given(text: str) -> str:
     return "" if text in _DATABASE_BLANKS or heading_key(text) in _NOTHING else text
 
 
@@ -256,13 +281,13 @@ def _education_years(text: str) -> int | None:
         return None
     years = parse_number(text.lower().removesuffix("years").strip())
     if years is None or not 0 <= years <= 40:
-        raise Refusal(f"Education is a number of years from 0 to 40, not “{text}”.")
+        raise Refusal(tr("Education is a number of years from 0 to 40, not “{text}”.", text=text))
     return int(years)
 
 
 def _meaning(text: str, meanings: Mapping[str, Meaning], default: Meaning, rule: str) -> Meaning:
-    if not _given(text):
+    if not given(text):
         return default
     if heading_key(text) not in meanings:
-        raise Refusal(f"{rule}, not “{text}”.")
+        raise Refusal(tr("{rule}, not “{text}”.", rule=rule, text=text))
     return meanings[heading_key(text)]

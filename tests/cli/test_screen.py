@@ -13,6 +13,8 @@ from mcidesk import paths
 from mcidesk.cli import display
 from mcidesk.cli.main import main
 from mcidesk.ink.ink_json import to_json
+from mcidesk.paper.reading import read_drawing
+from tests.support import forms, printing
 from tests.support.bundles import TASKS, inkiness_bundle, sample_file
 from tests.support.clocks import FAULTS, Clock
 
@@ -152,3 +154,39 @@ def test_a_missing_system_library_is_named_by_its_package(mcidesk, monkeypatch):
     monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
     monkeypatch.setattr(display, "_loads", lambda library: "cursor" not in library)
     assert mcidesk()[1].endswith("apt install libxcb-cursor0")
+
+
+def test_a_whole_sheet_gives_what_its_drawings_give_and_any_doubt_gives_nothing(mcidesk, tmp_path):
+    inks = {task: read_drawing(sample_file(task)) for task in TASKS}
+    rng = np.random.default_rng(0)
+    page = forms.form(inks, rng)[0]
+    (tmp_path / "one.pdf").write_bytes(printing.as_pdf([page[::-1, ::-1]]))
+    (tmp_path / "no cube.pdf").write_bytes(
+        printing.as_pdf([forms.form({"clock": inks["clock"]}, rng)[0]])
+    )
+    apart = [f"--{task}={sample_file(task)}" for task in TASKS]
+    whole, clean = (
+        json.loads(mcidesk("screen", *a, "--json")[0]) for a in (["--page=one.pdf"], apart)
+    )
+    assert whole["missing"] == []
+    assert whole["probability"] == pytest.approx(clean["probability"], abs=0.05)
+    assert "more than one page" in mcidesk("screen", "--page=one.pdf", "--page=one.pdf")[1]
+    assert "no copy was found" in mcidesk("screen", "--page=no cube.pdf")[1]
+
+
+def test_blank_sheets_are_printed_drawn_on_and_screened(mcidesk, tmp_path):
+    assert mcidesk("sheets", "--pdf=s.pdf", "--language=es", "--paper=letter", "--test=clock") == (
+        "",
+        None,
+    )
+    assert "no test called “house”" in mcidesk("sheets", "--pdf=t.pdf", "--test=house")[1]
+    pages = [printing.printed((tmp_path / "s.pdf").read_bytes(), n, "Letter") for n in range(2)]
+    clock = printing.fitted(read_drawing(sample_file("clock")), (50, 70), 110)
+    (tmp_path / "blank.pdf").write_bytes(printing.as_pdf(pages))
+    (tmp_path / "drawn.pdf").write_bytes(
+        printing.as_pdf([pages[0], printing.drawn_on(pages[1], clock)])
+    )
+    assert "the page is blank" in mcidesk("screen", "--page=blank.pdf")[1]
+    output, refusal = mcidesk("screen", "--page=drawn.pdf", "--json", "--pdf=report.pdf")
+    assert (refusal, list(json.loads(output)["readings"])) == (None, ["clock"])
+    assert (tmp_path / "report.pdf").exists()

@@ -1,7 +1,6 @@
 """The report of one visit, as the bytes of a PDF."""
 
 import io
-import threading
 from collections.abc import Iterator, Sequence
 from itertools import count
 
@@ -32,7 +31,7 @@ from mcidesk.records.models import Clinic, Visit
 from mcidesk.reports import ReportKind, summary, trends
 from mcidesk.reports.pdf import closing, drawings, first_page, layout, sections, style
 from mcidesk.reports.pdf.figure_section import figure_section
-from mcidesk.reports.pdf.fonts import bundled
+from mcidesk.reports.pdf.fonts import REPORTLAB_LOCK, bundled
 from mcidesk.reports.pdf.letter import letter
 from mcidesk.reports.pdf.lettering import draw_line
 from mcidesk.reports.pdf.style import MARGIN
@@ -54,8 +53,6 @@ _FEW_TESTS = 7
 _FOOTER_Y = 28
 _FOOTER = later("A research screening aid, not a diagnosis. Confidential.")
 _WARNINGS = {"draft": later("Not signed"), "superseded": later("SUPERSEDED")}
-_RENDERING = threading.Lock()
-"""reportlab's fonts are shared, and serve one document at a time."""
 
 
 def render_report(
@@ -82,7 +79,7 @@ def render_case(case: Case, *, deidentified: bool = False, kind: ReportKind = "r
     subject = Subject(anonymous(case) if deidentified else case, deidentified)
     page = A4 if case.findings.letterhead.paper == "A4" else LETTER
     width, output = page[0] - 2 * MARGIN, io.BytesIO()
-    with _RENDERING, speaking(case.visit.patient.language if kind == "letter" else current()):
+    with REPORTLAB_LOCK, speaking(case.visit.patient.language if kind == "letter" else current()):
         document = BaseDocTemplate(
             output,
             pagesize=page,

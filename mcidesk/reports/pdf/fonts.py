@@ -1,6 +1,7 @@
 """Which font draws each character: a bundled one, or else one of the system's."""
 
 import os
+import threading
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,9 @@ _PLAIN_FACES = ("notosans", "segoeui", "msyh", "pingfang", "geeza", "sans", "ari
 """Tried first, in this order, as they suit the bundled type."""
 _STYLED = ("bold", "italic", "oblique", "light", "thin", "black", "mono", "condensed")
 _BOXES_ONLY = "lastresort"
+
+REPORTLAB_LOCK = threading.Lock()
+"""reportlab's fonts are shared, and serve one document at a time."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,11 +40,27 @@ def read_trail(drawing: Drawing) -> Reading:
 
 
 def read_long_trail(drawing: Drawing) -> Reading:
-    """Trail A or B. An imported one was drawn on an unknown sheet, and is not read."""
-    if not (targets := _followable(drawing)):
+    """Trail A or B. One that was drawn on an unknown sheet is not read."""
+    if not (drawing.stimulus and drawing.ink.strokes):
         return Reading()
+    if not (targets := _followable(drawing)):
+        return _on_sheet(drawing.ink, drawing.stimulus.targets)
     measured = measure_walk(follow(drawing.ink, targets), targets, timed_test=True)
     return Reading(measures=measured.measures, marks=measured.marks, suggested=measured.suggested)
+
+
+def _on_sheet(ink: Ink, targets: tuple[Target, ...]) -> Reading:
+    from mcidesk.tasks.trail.on_sheet import links_on  # kept off the start-up path
+
+    measured = measure_walk(links_on(ink, targets), targets, timed_test=True)
+    measures = tuple(
+        each
+        if each.key not in ("self_corrections", "lifts")
+        else figure(each.key, each.label, None, otherwise=_ONLY_A_PICTURE)
+        for each in measured.measures
+        if not each.is_time
+    )
+    return Reading(measures=measures, marks=measured.marks, suggested=measured.suggested)
 
 
 def _followable(drawing: Drawing) -> tuple[Target, ...]:

@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from mcidesk.ink.strokes import Box, Floats
+from mcidesk.language import tr
 from mcidesk.paper.cutting import Cutting, corners_of
 from mcidesk.paper.pictures import Pixels
 from mcidesk.ui import painting, theme
@@ -40,13 +41,13 @@ class Canvas(QWidget):
         super().__init__()
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.setAccessibleName("The page")
+        self.setAccessibleName(tr("The page"))
         self.setMinimumSize(320, 240)
         self.tool: Tool = "crop"
         self.eraser_px = 28
         self._cutting: Cutting | None = None
         self._page: Pixels | None = None
-        self._added: Sequence[tuple[str, Floats]] = ()
+        self._parts: Sequence[tuple[str, str, Floats]] = ()
         self._backdrop: QPixmap | None = None
         self._drag: list[Floats] = []
         self._grip: int | None = None
@@ -55,12 +56,14 @@ class Canvas(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(760, 400)
 
-    def show_cutting(
-        self, cutting: Cutting, page: Pixels, added: Sequence[tuple[str, Floats]] = ()
-    ) -> None:
-        """`added` are the titles and corners, on the picture, of the parts already imported."""
-        self._cutting, self._page, self._added = cutting, page, added
+    def show_cutting(self, cutting: Cutting, page: Pixels) -> None:
+        self._cutting, self._page = cutting, page
         self._redraw()
+
+    def show_parts(self, parts: Sequence[tuple[str, str, Floats]]) -> None:
+        """Each has its words, its colour, and its corners on the picture."""
+        self._parts = parts
+        self.update()
 
     def use(self, tool: Tool) -> None:
         self.tool, self._drag = tool, []
@@ -138,7 +141,7 @@ class Canvas(QWidget):
             if self.tool == "straighten" or self._cutting.crop_px or self._drag:
                 self._paint_outline(painter)
             if self.tool == "crop":
-                self._paint_added(painter, self._cutting)
+                self._paint_parts(painter, self._cutting)
 
     def _redraw(self) -> None:
         self._backdrop = None
@@ -206,16 +209,16 @@ class Canvas(QWidget):
             painter.drawEllipse(corner, _HANDLE_PX, _HANDLE_PX)
         painter.setBrush(Qt.BrushStyle.NoBrush)
 
-    def _paint_added(self, painter: QPainter, cutting: Cutting) -> None:
+    def _paint_parts(self, painter: QPainter, cutting: Cutting) -> None:
         painter.setFont(theme.font(12, bold=True))
-        for title, corners_px in self._added:
+        for text, colour, corners_px in self._parts:
             outline = self._polygon(cutting.to_page(corners_px))
-            painter.setPen(painting.pen(theme.GOOD, 1.5))
+            painter.setPen(painting.pen(colour, 1.5))
             painter.drawPolygon(outline)
-            text = f"{title} added"
             tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 14, 22)
-            tag.moveTopLeft(outline.boundingRect().topLeft())
-            painter.fillRect(tag, QColor(theme.GOOD))
+            tag.moveBottomLeft(outline.boundingRect().topLeft())
+            tag.moveTop(max(0, tag.top()))
+            painter.fillRect(tag, QColor(colour))
             painter.setPen(QColor(theme.SURFACE))
             painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
 

@@ -1,58 +1,43 @@
-"""The import page: open files, cut each test out of its page, and add it to the visit."""
+"""The import page: open files, and add the drawings that are found, or cut them out by hand."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Floats, Ink
-from mcidesk.paper.cutting import Cutting, corners_of, encloses
+from mcidesk.language import later, listed, tr
+from mcidesk.paper.cutting import Cutting
 from mcidesk.paper.pictures import Pixels
-from mcidesk.paper.reading import DRAWING_SUFFIXES
 from mcidesk.records.models import Visit
-from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.spec import Drawing
 from mcidesk.ui import background, dialogs, widgets
 from mcidesk.ui.importing.canvas import Canvas, Tool
+from mcidesk.ui.importing.files import choose_scans, files_in
+from mcidesk.ui.importing.open_page import OpenPage
 from mcidesk.ui.importing.preview import Preview
+from mcidesk.ui.importing.proposal_card import drawn_tests
+from mcidesk.ui.importing.proposals_panel import ProposalsPanel
 from mcidesk.ui.review.ink_view import InkView
 from mcidesk.ui.widgets import STRETCH, button, column, label, row
 from mcidesk.workflow.door import Door
 from mcidesk.workflow.importing import FilePage, Reading, list_pages, read_as
 
 _HINTS = {
-    "crop": "Drag a box around one drawing. A click selects the whole page again.",
-    "straighten": "Drag the four corners onto the corners of the paper.",
-    "erase": "Rub out whatever the patient did not draw: print, names, the examiner's marks.",
+    "crop": later("Drag a box around one drawing. A click selects the whole page again."),
+    "straighten": later("Drag the four corners onto the corners of the paper."),
+    "erase": later(
+        "Rub out whatever the patient did not draw: print, names, the examiner's marks."
+    ),
 }
-_BLANK = "Nothing is drawn here. Add it only if the patient left this test blank."
-_ERASERS_PX = {12: "Fine", 28: "Medium", 72: "Broad"}
-_SCORED = {task.id: task.title for task in TASKS.values() if task.scored and task.drawn}
-
-
-@dataclass(eq=False)
-class _OpenPage:
-    history: list[Cutting | Ink]
-    """Every state so far, the last being the present one."""
-    added: dict[str, Floats] = field(default_factory=dict)
-    """By test, the corners on the picture of the part that was added."""
-
-    def area(self) -> Floats:
-        """The corners of the part that is chosen now."""
-        state = self.history[-1]
-        if isinstance(state, Ink):
-            return corners_of((0, 0, *state.page_mm))
-        return state.to_picture(corners_of(state.box_px))
-
-    def tests_in_area(self) -> list[str]:
-        return [
-            t for t, corners in self.added.items() if encloses(self.area(), corners.mean(axis=0))
-        ]
+_BLANK = later("Nothing is drawn here. Add it only if the patient left this test blank.")
+_ERASERS_PX = {12: later("Fine"), 28: later("Medium"), 72: later("Broad")}
+_TOOLS = {"crop": later("Crop"), "straighten": later("Straighten"), "erase": later("Erase")}
 
 
 class ImportPage(QWidget):
@@ -60,24 +45,30 @@ class ImportPage(QWidget):
     """The test and its Drawing, already saved."""
     finished = Signal()
 
-    def __init__(self, door: Door, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, door: Door, parent: QWidget | None = None, offers: QLayout | None = None
+    ) -> None:
+        """`offers` are other ways to go on, shown while no file is open."""
         super().__init__(parent)
         self.setAcceptDrops(True)
-        self._door = door
+        self._door, self._titles = door, drawn_tests()
         self._visit: Visit | None = None
-        self._open: _OpenPage | None = None
-        self._edits: dict[FilePage, _OpenPage] = {}
+        self._open: OpenPage | None = None
+        self._edits: dict[FilePage, OpenPage] = {}
         self._reading: Reading | None = None
         self._asked = 0
         self._busy = False
 
         self.news = widgets.Banner()
         self.empty = widgets.EmptyState(
-            "Drop scans or photos here",
-            "PDF, JPEG, HEIC, PNG, TIFF and other pictures, or pen strokes as InkML or JSON.\n"
-            "One page may hold several tests. The files themselves are not kept.",
-            button("Choose files…", self._choose, "primary"),
-            button("Done", self.finished.emit),
+            tr("Drop scans or photos here"),
+            tr(
+                "PDF, JPEG, HEIC, PNG, TIFF and other pictures, or pen strokes as InkML or "
+                "JSON.\nOne page may hold several tests. The files themselves are not kept."
+            ),
+            button(tr("Choose files…"), self._choose, "primary"),
+            widgets.holder(offers or row()),
+            button(tr("Done"), self.finished.emit),
         )
         self._work = widgets.holder(row((self._build_editor(), 1), self._build_result()))
         self._stack = QStackedWidget()
@@ -87,7 +78,7 @@ class ImportPage(QWidget):
 
     def _build_editor(self) -> QWidget:
         self.pages = widgets.combo({})
-        self.pages.setAccessibleName("File and page")
+        self.pages.setAccessibleName(tr("File and page"))
         self.pages.setSizeAdjustPolicy(
             self.pages.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -97,13 +88,15 @@ class ImportPage(QWidget):
         self._views = QStackedWidget()
         for view in (self.canvas, self._ink_view, QWidget()):
             self._views.addWidget(view)
-        self.tools = widgets.Choice({tool: tool.title() for tool in _HINTS}, "crop")
+        self.tools = widgets.Choice({tool: tr(name) for tool, name in _TOOLS.items()}, "crop")
         self.tools.chosen.connect(self._use)
-        self.erasers = widgets.Choice(_ERASERS_PX, self.canvas.eraser_px)
+        self.erasers = widgets.Choice(
+            {px: tr(name) for px, name in _ERASERS_PX.items()}, self.canvas.eraser_px
+        )
         self.erasers.chosen.connect(lambda size_px: setattr(self.canvas, "eraser_px", size_px))
-        self.turn_left = button("Turn left", lambda: self._turn(-1))
-        self.turn_right = button("Turn right", lambda: self._turn(1))
-        self.undo = button("Undo", self._undo)
+        self.turn_left = button(tr("Turn left"), lambda: self._turn(-1))
+        self.turn_right = button(tr("Turn right"), lambda: self._turn(1))
+        self.undo = button(tr("Undo"), self._undo)
         self.undo.setShortcut(QKeySequence(QKeySequence.StandardKey.Undo))
         self._hint = label("", "muted")
         self._tool_bar = widgets.holder(
@@ -114,22 +107,28 @@ class ImportPage(QWidget):
         return widgets.Card("", self._tool_bar, (self._views, 1), self._hint_bar, margin=14)
 
     def _build_result(self) -> QWidget:
-        self.task = widgets.combo(_SCORED)
-        self.task.setAccessibleName("Test")
+        self.task = widgets.combo(self._titles)
+        self.task.setAccessibleName(tr("Test"))
         self.task.currentIndexChanged.connect(self._refresh)
         self.preview, self.notice = Preview(), widgets.Banner()
-        self.add = button("Add to the visit", self._confirm_and_add, "primary")
-        card = widgets.Card(
-            "",
-            row((self.pages, 1), button("Open…", self._choose), gap=6),
-            label("The traced drawing", "strong"),
+        self.add = button(tr("Add to the visit"), self._confirm_and_add, "primary")
+        by_hand = column(
+            label(tr("The traced drawing"), "strong"),
             (self.preview, 1),
             self.notice,
-            row(label("Test", "strong", wrap=False), (self.task, 1)),
-            row((self.add, 1), button("Done", self.finished.emit), gap=6),
-            margin=14,
+            row(label(tr("Test"), "strong", wrap=False), (self.task, 1)),
+            self.add,
         )
-        card.setFixedWidth(370)
+        self.found = ProposalsPanel()
+        self.found.add.clicked.connect(self._add_found)
+        self.found.by_hand.clicked.connect(self._cut_by_hand)
+        self.found.changed.connect(self._outline)
+        self._panels = QStackedWidget()
+        self._panels.addWidget(widgets.holder(by_hand))
+        self._panels.addWidget(self.found)
+        files = button(tr("Open…"), self._choose), button(tr("Done"), self.finished.emit)
+        card = widgets.Card("", row((self.pages, 1), *files, gap=6), (self._panels, 1), margin=14)
+        card.setFixedWidth(440)
         return card
 
     def show_visit(self, visit: Visit) -> None:
@@ -137,8 +136,10 @@ class ImportPage(QWidget):
         another = self._visit is None or self._visit.id != visit.id
         self._visit = visit
         drawn = visit.drawings()
-        for index, (task, title) in enumerate(_SCORED.items()):
-            self.task.setItemText(index, f"{title} (has a drawing)" if task in drawn else title)
+        for index, (task, title) in enumerate(self._titles.items()):
+            self.task.setItemText(
+                index, tr("{title} (has a drawing)", title=title) if task in drawn else title
+            )
         if another:
             self._edits.clear()
             self.pages.clear()
@@ -149,11 +150,11 @@ class ImportPage(QWidget):
     def open_files(self, paths: Iterable[Path]) -> None:
         paths, visit = list(paths), self._visit
 
-        def listed(result: tuple[list[FilePage], list[str]]) -> None:
+        def opened(result: tuple[list[FilePage], list[str]]) -> None:
             if visit is None or self._visit is None or self._visit.id != visit.id:
                 return
             pages, problems = result
-            more = [f"…and {len(problems) - 3} more."] if len(problems) > 3 else []
+            more = [tr("…and {n:,} more.", n=len(problems) - 3)] if len(problems) > 3 else []
             self.news.say("\n".join(problems[:3] + more), "danger")
             first = self.pages.count()
             for page in pages:
@@ -161,19 +162,16 @@ class ImportPage(QWidget):
             if pages:
                 self.pages.setCurrentIndex(first)
 
-        background.run(self, lambda: list_pages(paths), listed)
+        background.run(self, lambda: list_pages(paths), opened)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+        event.setAccepted(bool(files_in(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        urls = event.mimeData().urls()
-        self.open_files(Path(url.toLocalFile()) for url in urls if url.isLocalFile())
+        self.open_files(files_in(event))
 
     def _choose(self) -> None:
-        suffixes = (*DRAWING_SUFFIXES, *map(str.upper, DRAWING_SUFFIXES))
-        kinds = f"Drawings ({' '.join('*' + suffix for suffix in suffixes)})"
-        dialogs.choose_files(self, "Import drawings", kinds, self.open_files)
+        choose_scans(self, self.open_files)
 
     def _load(self) -> None:
         page: FilePage | None = self.pages.currentData()
@@ -187,25 +185,27 @@ class ImportPage(QWidget):
             key: each for key, each in self._edits.items() if each.history[1:] or each.added
         }
         self._refresh()
-        if page is None or self._open:
+        if page is None or self._open or self._visit is None:
             return
 
-        def loaded(source: Cutting | Ink) -> None:
+        def loaded(opened: OpenPage) -> None:
             if self.pages.currentData() is page:
-                self._open = self._edits[page] = _OpenPage([source])
+                self._open = self._edits[page] = opened
+                if opened.task:
+                    self.task.setCurrentIndex(self.task.findData(opened.task))
                 self._refresh()
 
         def refused(refusal: Refusal) -> None:
             if self.pages.currentData() is page:
                 self.notice.say(str(refusal), "danger")
 
-        self.notice.say("Opening…")
-        background.run(self, page.read, loaded, refused)
+        self.notice.say(tr("Opening…"))
+        background.run(self, partial(OpenPage.of, page, self._visit), loaded, refused)
 
     def _use(self, tool: Tool) -> None:
         self.tools.set_value(tool)
         self.canvas.use(tool)
-        self._hint.setText(_HINTS[tool])
+        self._hint.setText(tr(_HINTS[tool]))
         self.erasers.setVisible(tool == "erase")
 
     def _edit(self, cutting: Cutting) -> None:
@@ -230,20 +230,21 @@ class ImportPage(QWidget):
         if self._open is None or self._busy:
             return
         asked, state, task = self._asked, self._open.history[-1], self.task.currentData()
+        by_hand = self._open.offered is None
 
-        def work() -> tuple[Pixels | None, Reading | Refusal]:
+        def work() -> tuple[Pixels | None, Reading | Refusal | None]:
             page = None
             try:
                 if isinstance(state, Ink):
                     return None, read_as(state, task)
                 page = state.page()
-                return page, read_as(state.cut_from(page), task)
+                return page, read_as(state.cut_from(page), task) if by_hand else None
             except Refusal as refusal:
                 return page, refusal
             finally:
                 ended()
 
-        def done(result: tuple[Pixels | None, Reading | Refusal]) -> None:
+        def done(result: tuple[Pixels | None, Reading | Refusal | None]) -> None:
             if asked == self._asked:
                 self._show(state, *result)
 
@@ -255,30 +256,40 @@ class ImportPage(QWidget):
         self._busy, ended = True, background.relay(self, go_on)
         background.run(self, work, done)
 
-    def _show(self, state: Cutting | Ink, page: Pixels | None, reading: Reading | Refusal) -> None:
+    def _show(
+        self, state: Cutting | Ink, page: Pixels | None, reading: Reading | Refusal | None
+    ) -> None:
         assert self._open
         if isinstance(state, Ink):
             self._ink_view.show_drawing(Drawing(state))
         elif page is not None:
-            added = [(_SCORED[task], corners) for task, corners in self._open.added.items()]
-            self.canvas.show_cutting(state, page, added)
+            self.canvas.show_cutting(state, page)
+            self._outline()
         self._views.setCurrentWidget(self._ink_view if isinstance(state, Ink) else self.canvas)
         if isinstance(reading, Refusal):
             self.preview.show_ink(None)
-            self.notice.say(f"Cannot be added: {reading}.", "warning")
-        else:
+            self.notice.say(tr("Cannot be added: {reading}.", reading=reading), "warning")
+        elif reading:
             self._reading = reading
             self.preview.show_ink(reading.seen)
-            removed = (
-                f"{reading.targets_removed} printed targets were removed. "
-                "Erase any words or arrows that are left."
+            removed = tr(
+                "{n} printed targets were removed. Erase any words that are left.",
+                n=reading.targets_removed,
             )
-            blank = "" if reading.ink.strokes else _BLANK
-            self.notice.say(removed if reading.targets_removed else blank, "warning")
+            blank = "" if reading.ink.strokes else tr(_BLANK)
+            warning = self._open.warning and dialogs.sentence(self._open.warning)
+            self.notice.say(warning or (removed if reading.targets_removed else blank), "warning")
         self._enable()
+
+    def _outline(self) -> None:
+        self.canvas.show_parts(self._open.outlines() if self._open else [])
 
     def _enable(self) -> None:
         is_picture = self._open is not None and isinstance(self._open.history[-1], Cutting)
+        offered = self._open and self._open.offered
+        if offered:
+            self.found.show_lot(offered)
+        self._panels.setCurrentIndex(1 if offered else 0)
         self._tool_bar.setEnabled(is_picture)
         self._hint_bar.setVisible(is_picture)
         self.undo.setEnabled(bool(self._open and self._open.history[1:]))
@@ -288,52 +299,87 @@ class ImportPage(QWidget):
         reading, visit = self._reading, self._visit
         if reading is None or visit is None or self._open is None:
             return
-        title = _SCORED[reading.task]
+        title = self._titles[reading.task]
         doubts = [
-            f"This part of the page holds the drawing that was added as {_SCORED[task]}."
+            tr(
+                "This part of the page holds the drawing that was added as {task}.",
+                task=self._titles[task],
+            )
             for task in self._open.tests_in_area()
             if task != reading.task
         ]
+        if self._open.warning:
+            doubts.append(dialogs.sentence(self._open.warning))
         if not reading.ink.strokes:
             doubts.append(
-                "No line was found. A blank page counts as a sign of impairment, so add it only if "
-                "the patient was given this test and drew nothing."
+                tr(
+                    "No line was found. A blank page counts as a sign of impairment, so add it "
+                    "only if the patient was given this test and drew nothing."
+                )
             )
-        if visit.attempt(reading.task):
+        if (earlier := visit.attempt(reading.task)) and not earlier.scores_only:
             doubts.append(
-                f"{title} already has an attempt in this visit. "
-                "That one stays in the record, marked as replaced."
+                tr(
+                    "{title} already has an attempt in this visit. That one stays in the record, "
+                    "marked as replaced.",
+                    title=title,
+                )
             )
         add = partial(self._add, visit.id, reading)
         if doubts:
-            dialogs.confirm(self, f"Add this as {title}?", "\n\n".join(doubts), "Add it", add)
+            dialogs.confirm(
+                self,
+                tr("Add this as {title}?", title=title),
+                "\n\n".join(doubts),
+                tr("Add it"),
+                add,
+            )
         else:
             add()
 
     def _add(self, visit_id: int, reading: Reading) -> None:
-        add = partial(self._door.imports.add_drawing, visit_id, reading)
-        dialogs.wait_for(self, "Adding the drawing", add, partial(self._added, reading))
-
-    def _added(self, reading: Reading, visit: Visit) -> None:
-        self.show_visit(visit)
-        self.news.say(f"Added to the visit: {_SCORED[reading.task]}.", "good")
-        whole_page = True
-        for each in self._edits.values():
-            each.added.pop(reading.task, None)
         assert self._open
-        self._open.added[reading.task] = self._open.area()
+        add, areas = self._door.imports.add_drawing, {reading.task: self._open.area()}
+        whole_page = not isinstance(state := self._open.history[-1], Cutting) or not state.crop_px
+        added = partial(self._added, areas, whole_page)
+        dialogs.wait_for(self, tr("Filing"), partial(add, visit_id, reading), added)
+
+    def _add_found(self) -> None:
+        if self._open and (lot := self._open.offered):
+            areas = {each.task: self._open.areas[each] for each in lot.chosen}
+            added = partial(self._added, areas, len(areas) == len(lot.proposals))
+            try:
+                lot.check()
+            except Refusal as refusal:
+                self.news.say(str(refusal), "danger")
+            else:
+                dialogs.wait_for(self, tr("Filing"), partial(self._door.imports.file, lot), added)
+
+    def _cut_by_hand(self) -> None:
+        if self._open and isinstance(cutting := self._open.history[-1], Cutting):
+            self._edit(replace(cutting))  # as a step, so that Undo brings the proposals back
+
+    def _added(self, areas: dict[str, Floats], page_is_done: bool, visit: Visit) -> None:
+        self.show_visit(visit)
+        tests = listed(self._titles[task] for task in areas)
+        self.news.say(tr("Added to the visit: {tests}.", tests=tests), "good")
+        for each in self._edits.values():
+            each.added = {task: area for task, area in each.added.items() if task not in areas}
+            each.lot = None  # its doubts were about the visit as it was
+        assert self._open
+        self._open.added |= areas
         if isinstance(cutting := self._open.history[-1], Cutting):
             self._open.history = [replace(cutting, crop_px=None)]
-            whole_page = cutting.crop_px is None
-        if whole_page and self.pages.currentIndex() + 1 < self.pages.count():
-            self.pages.setCurrentIndex(self.pages.currentIndex() + 1)
         self._use("crop")
         self._offer_next_test()
+        if page_is_done and self.pages.currentIndex() + 1 < self.pages.count():
+            self.pages.setCurrentIndex(self.pages.currentIndex() + 1)
         self._refresh()
-        self.imported.emit(reading.task, Drawing(reading.ink))
+        for task in areas:
+            self.imported.emit(task, visit.drawings()[task])
 
     def _offer_next_test(self) -> None:
         assert self._visit
-        waiting = [task for task in self._visit.remaining() if task in _SCORED]
+        waiting = [task for task in self._visit.remaining() if task in self._titles]
         if waiting:
             self.task.setCurrentIndex(self.task.findData(waiting[0]))

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
+from mcidesk.language import tr
 from mcidesk.paper.pictures import Pixels
 from mcidesk.ui import painting, theme
 from mcidesk.ui.importing.canvas import image_of
@@ -12,7 +13,7 @@ from mcidesk.ui.importing.canvas import image_of
 class Preview(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("The traced drawing")
+        self.setAccessibleName(tr("The traced drawing"))
         self.setMinimumHeight(120)
         self.image: QImage | None = None
 
@@ -29,7 +30,7 @@ class Preview(QWidget):
             if self.image is None:
                 painter.fillRect(room, QColor(theme.CANVAS))
                 painter.setPen(QColor(theme.MUTED))
-                painter.drawText(room, Qt.AlignmentFlag.AlignCenter, "Nothing to show")
+                painter.drawText(room, Qt.AlignmentFlag.AlignCenter, tr("Nothing to show"))
                 return
             box = (0, 0, self.image.width(), self.image.height())
             place = painting.fit(box, room).mapRect(painting.rectangle(box))

@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QLineEdit, QStackedLayout, QWidget
 
+from mcidesk.language import tr
 from mcidesk.records.models import Patient, PatientListing
 from mcidesk.reports.summary import date_text
 from mcidesk.ui import dialogs, theme, words
@@ -80,7 +81,10 @@ class PatientsPage(Page):
         export.setEnabled(self.door.may("export_all"))
         self.tabs = Choice({"all": "Everyone", "to_sign": "To sign"}, "all", kind="tab")
         self.tabs.chosen.connect(self.open)
-        header = Header("Patients", self.tabs, button("Import a list…", self._import), export, new)
+        scans = button(tr("Import scans"), partial(desk.go, "scans"))
+        header = Header(
+            "Patients", self.tabs, scans, button("Import a list…", self._import), export, new
+        )
         searching = row((self.search, 1), self._count, gap=16)
         self._to_sign = ToSign()
         self._to_sign.opened.connect(partial(desk.go, "visit"))

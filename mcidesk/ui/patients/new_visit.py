@@ -1,23 +1,21 @@
 """Choosing a visit's tests."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import datetime
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from mcidesk.errors import Refusal
 from mcidesk.records.models import Patient
-from mcidesk.reports.summary import date_text
 from mcidesk.tasks.catalog import BATTERIES, TASKS
 from mcidesk.tasks.words import RECALL
 from mcidesk.ui import dialogs
 from mcidesk.ui.date_field import DateField
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.widgets import Choice, column, combo, field, holder, row
+from mcidesk.workflow.visit_dates import paper_moment
 
 _OWN = "Your own choice"
-_EARLIEST_DAY = date(1971, 1, 1)
-"""Windows knows no local time before 1970."""
 
 
 class BatteryChooser(QWidget):
@@ -74,7 +72,7 @@ class NewVisit(dialogs.Dialog):
         self._desk, self._patient = desk, patient
         with_words = (each for each in BATTERIES.values() if set(each) == {*last, RECALL.id})
         self.tests = BatteryChooser(next(with_words, last) or next(iter(BATTERIES.values())))
-        self.way = Choice({"pen": "On the tablet, now", "paper": "Import from paper"}, "pen")
+        self.way = Choice({"pen": "On the tablet, now", "paper": "On paper"}, "pen")
         self.day = DateField("date of the tests", desk.door.now().date())
         dating = holder(field("Date of the tests", self.day))
         dating.hide()
@@ -104,8 +102,4 @@ class NewVisit(dialogs.Dialog):
             self._desk.sitting_asked.emit(self._visit.id)
 
     def _paper_date(self) -> datetime:
-        day, now, born = self.day.value(), self._desk.door.now(), self._patient.birth_date
-        earliest = max(born or _EARLIEST_DAY, _EARLIEST_DAY)
-        if day is None or not earliest <= day <= now.date():
-            raise Refusal(f"The date of the tests lies between {date_text(earliest)} and today.")
-        return now if day == now.date() else datetime(day.year, day.month, day.day, 12)
+        return paper_moment(self._patient, self.day.value(), self._desk.door.now())

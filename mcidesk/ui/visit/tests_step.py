@@ -14,6 +14,7 @@ from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui import dialogs, words
 from mcidesk.ui.capture import untestable
 from mcidesk.ui.capture.paper_words import enter_words
+from mcidesk.ui.importing.paper_menu import paper_menu
 from mcidesk.ui.page import menu_button
 from mcidesk.ui.patients.new_visit import BatteryChooser
 from mcidesk.ui.review.ink_view import InkView
@@ -65,7 +66,8 @@ class TestsStep(Step):
         else:
             onward = button(tr("Score the drawings"), lambda: self.go("score"), "primary")
         paper = button(tr("Import from paper…"), lambda: self.go("import"))
-        return [menu_button(tr("More"), more), paper, onward]
+        sheets = paper_menu(self, self.desk, visit, self.go)
+        return [menu_button(tr("More"), more), sheets, paper, onward]
 
     def _tick(self) -> None:
         if self.isVisible():

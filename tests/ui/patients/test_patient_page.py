@@ -48,7 +48,7 @@ def test_a_recall_cannot_be_chosen_without_its_copy(user, patient):
 def test_a_paper_visit_keeps_its_date_and_is_scored(user, patient, tmp_path):
     scan = tmp_path / "clock.png"
     scan.write_bytes(saved(picture_of(make_drawing("clock").ink)))
-    user.press("New visit", "Cube", "Short trail", "Import from paper")
+    user.press("New visit", "Cube", "Short trail", "On paper")
     day = {"day": "4", "month": "June", "year": "2019"}
     user.fill({f"date of the tests: {part}": text for part, text in day.items()})
     user.press("Start", "Choose files…")
