@@ -81,6 +81,9 @@ def screen(
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
     pdf: Annotated[Path | None, _file("Write the report here.")] = None,
+    appendix: Annotated[
+        bool, typer.Option("--appendix", help="Add the technical appendix to the report.")
+    ] = False,
     csv: Annotated[Path | None, _file("For a folder: write the table here.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
     model: ModelOption = None,
@@ -99,6 +102,8 @@ def screen(
         raise Refusal(
             "give --page, --clock, --cube, --trail or --rocf for one person, or FOLDER --csv FILE"
         )
+    if appendix and not pdf:
+        raise Refusal("--appendix needs --pdf FILE")
     if output := csv or pdf:
         _check_output(output, overwrite)
 
@@ -110,7 +115,7 @@ def screen(
     if folder and csv:
         screening.screen_folder(scorer, folder, csv)
     else:
-        screening.screen_person(scorer, files, page or (), as_json=json, pdf=pdf)
+        screening.screen_person(scorer, files, page or (), as_json=json, pdf=pdf, appendix=appendix)
 
 
 @app.command()

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from mcidesk.findings.values import Case
 from mcidesk.language import tr
+from mcidesk.reports import conclusion, summary
 from mcidesk.reports.spreadsheet import Cell
-from mcidesk.reports.summary import rocf_estimate_text
 from mcidesk.scoring import wording
 from mcidesk.scoring.results import Assessment, ModelCard, RocfScore, Screening
 from mcidesk.tasks.catalog import TASKS
@@ -81,11 +82,12 @@ def as_row(assessment: Assessment) -> dict[str, Cell]:
     return row
 
 
-def as_text(assessment: Assessment) -> str:
+def as_text(case: Case) -> str:
+    assessment = case.assessment
     lines = []
     if screening := assessment.screening:
         lines += [
-            f"{tr(wording.BAND_TITLES[screening.band])}. {wording.sentence(screening)}",
+            f"{summary.band_title(case)}. {summary.band_sentence(case)}",
             tr("Chance of MoCA under 25: {chance}", chance=wording.estimate(screening)),
         ]
         for task, weight in screening.weights.items():
@@ -97,12 +99,14 @@ def as_text(assessment: Assessment) -> str:
     for task, reading in assessment.readings.items():
         lines += _reading_lines(TASKS[task], reading)
     if rocf := assessment.rocf.get("rocf_copy"):
-        lines.append(f"{tr('Complex figure')}: {rocf_estimate_text(rocf)}")
+        lines.append(f"{tr('Complex figure')}: {summary.rocf_estimate_text(rocf)}")
         if rocf.turned_deg:
             lines.append(
                 tr("The page was turned {deg}° clockwise to stand it upright.", deg=rocf.turned_deg)
             )
         lines.append("")
+    if case.concerns:
+        lines += [f"{conclusion.concerns_text(case)}.", ""]
     lines += _finding_lines(assessment)
     for card, device in _models(assessment).items():
         lines.append(

@@ -12,6 +12,7 @@ from mcidesk.language import ENGLISH, speaking
 from mcidesk.reports.spreadsheet import Cell, write_csv
 from mcidesk.scoring import encoder
 from mcidesk.scoring.scorer import Scorer
+from mcidesk.tasks.spec import Measured
 from mcidesk.workflow.file_screening import as_visit, assess_files, files_of, subjects_in
 
 
@@ -22,18 +23,24 @@ def screen_person(
     *,
     as_json: bool,
     pdf: Path | None,
+    appendix: bool = False,
 ) -> None:
     _fetch_encoder(scorer)
     drawings, assessment = assess_files(scorer, files, pages)
     if pdf:
         from mcidesk.reports.pdf.document import render_report
 
-        write_atomically(pdf, render_report(as_visit(drawings, assessment)), overwrite=True)
+        report = render_report(
+            as_visit(drawings, assessment), kind="technical" if appendix else "referrer"
+        )
+        write_atomically(pdf, report, overwrite=True)
     if as_json:
         with speaking(ENGLISH):
             print(json.dumps(as_fields(assessment), indent=2))
     else:
-        print(as_text(assessment))
+        from mcidesk.findings.derive import derive
+
+        print(as_text(derive(as_visit(drawings, assessment), measure=lambda *_: Measured())))
 
 
 def screen_folder(scorer: Scorer, folder: Path, csv: Path) -> None:

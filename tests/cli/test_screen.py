@@ -17,6 +17,7 @@ from mcidesk.paper.reading import read_drawing
 from tests.support import forms, printing
 from tests.support.bundles import TASKS, inkiness_bundle, sample_file
 from tests.support.clocks import FAULTS, Clock
+from tests.support.pdf import page_texts
 
 PERSON = [f"--{task}={sample_file(task, 'impaired')}" for task in TASKS]
 
@@ -190,3 +191,15 @@ def test_blank_sheets_are_printed_drawn_on_and_screened(mcidesk, tmp_path):
     output, refusal = mcidesk("screen", "--page=drawn.pdf", "--json", "--pdf=report.pdf")
     assert (refusal, list(json.loads(output)["readings"])) == (None, ["clock"])
     assert (tmp_path / "report.pdf").exists()
+
+
+def test_sound_drawings_are_not_called_low_beside_a_poor_figure(mcidesk, tmp_path):
+    files = [f"--{task}={sample_file(task, 'typical')}" for task in TASKS]
+    assert mcidesk("screen", *files)[0].startswith("Low.")
+    [figure] = paths.resource("samples", "impaired").glob("rocf.*")
+    text, _ = mcidesk("screen", *files, f"--rocf={figure}", "--pdf=report.pdf", "--appendix")
+    report = " ".join(page_texts((tmp_path / "report.pdf").read_bytes()))
+    for shown in (text, report):
+        assert "Outweighed" in shown and "Concerns: Visuospatial" in shown
+        assert "scored normally" not in shown
+    assert "Technical appendix" in report
