@@ -241,7 +241,8 @@ class Visits(Kind):
     def _inked(self, visit_id: int | None) -> list[tuple[Any, ...]]:
         return self._db.rows(
             """SELECT id, uid FROM attempts WHERE visit_id = ? AND NOT takes_strokes
-               AND EXISTS (SELECT 1 FROM strokes WHERE attempt_id = attempts.id) ORDER BY id""",
+               AND (EXISTS (SELECT 1 FROM strokes WHERE attempt_id = attempts.id)
+                    OR length(picture_png)) ORDER BY id""",
             (visit_id,),
         )
 
