@@ -75,7 +75,7 @@ def sync(user: User = None, from_stdin: FromStdin = False) -> None:
 def export(
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="A row for each visit.")] = None,
     redcap: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="That table and its data dictionary.")
+        Path | None, typer.Option(metavar="FOLDER", help="The visits and a data dictionary.")
     ] = None,
     fhir: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="A bundle for each signed visit.")

@@ -1,4 +1,7 @@
-"""A visit as a FHIR R4 bundle: the Patient, Observations, and a DiagnosticReport with the PDF.
+"""A visit as a FHIR R4 transaction of five resources, which can be sent any number of times.
+
+They are the same five for every visit. Results that come and go are contained in the report, so an
+amendment leaves none behind, and no server's limit on conditional entries is met (Medplum's is 8).
 
 The codes are our own, as no LOINC code fits these results. Nothing is filed under the MoCA's.
 """
@@ -10,6 +13,7 @@ import uuid
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
+from urllib.parse import quote
 
 from mcidesk.findings.values import Case, NamedFault, Status, TaskFindings
 from mcidesk.records.models import OutsideScore, Patient
@@ -18,7 +22,6 @@ from mcidesk.reports.faults import VERDICTS
 from mcidesk.reports.ids import lasting_id
 from mcidesk.reports.note import fault_lines, model_text, screening_lines
 from mcidesk.scoring import wording
-from mcidesk.scoring.results import Screening
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.faults import FAULTS, fault_text
 
@@ -26,6 +29,8 @@ Json = dict[str, Any]
 
 _NAMESPACE = uuid.UUID("7d0c5a3e-41b6-4f52-9a8d-6c2e1f9b7a44")
 CODE_SYSTEM = _NAMESPACE.urn
+_SEARCH_SYNTAX = set("\\|,$")
+"""Servers differ on escaping these, so a record number that has one is not searched for."""
 _HL7 = "http://terminology.hl7.org/CodeSystem"
 _ABNORMAL = {"coding": [{"system": f"{_HL7}/v3-ObservationInterpretation", "code": "A"}]}
 _UNITS = {"points": "{score}", "seconds": "s", "count": "{count}"}
@@ -37,7 +42,8 @@ _STATUSES: dict[Status, str] = {
 }
 
 
-def fhir_bundle(case: Case, pdf: bytes, now: datetime) -> bytes:
+def fhir_bundle(case: Case, pdf: bytes, now: datetime, system: str, *, match: bool) -> bytes:
+    """`system` is that of the record numbers. With `match`, the server's patient is found by it."""
     visit = case.visit
     seed = lasting_id(visit)
     if seed != visit.uid:  # a number, which needs the date to tell it from another computer's
@@ -51,6 +57,17 @@ def fhir_bundle(case: Case, pdf: bytes, now: datetime) -> bytes:
         name += f" version {visit.version}" if case.superseded_by else ""
         return uuid.uuid5(_NAMESPACE, f"{seed} {name}").urn
 
+    def replacing(name: str, resource: Json) -> Json:
+        identifier = _identifier(url := address(name))
+        return {
+            "fullUrl": url,
+            "resource": resource | {"identifier": [identifier]},
+            "request": {
+                "method": "PUT",
+                "url": f"{resource['resourceType']}?{_having(identifier)}",
+            },
+        }
+
     patient = f"urn:uuid:{visit.patient.uid}" if visit.patient.uid else address("patient")
     common = {
         "status": _STATUSES[case.status],
@@ -59,15 +76,73 @@ def fhir_bundle(case: Case, pdf: bytes, now: datetime) -> bytes:
         "issued": (visit.signature.at if visit.signature else now).isoformat(timespec="seconds"),
     }
     survey = _concept("survey", "Survey", f"{_HL7}/observation-category")
-    observations = {
-        address(found["code"]["coding"][0]["code"]): {
-            "resourceType": "Observation",
-            "category": [survey],
-            **common,
-            **found,
-        }
-        for found in _observations(case)
+    observation = {"resourceType": "Observation", "category": [survey], **common}
+    details = [observation | each | {"id": f"r{n}"} for n, each in enumerate(_observations(case))]
+    own = {"screening-band": _screening(case), "totals": _totals(details)}
+    attachment = {
+        "contentType": "application/pdf",
+        "title": f"MCI Desk report, version {visit.version}",
+        "data": base64.b64encode(pdf).decode(),
     }
+    report = _report(case) | common | {"contained": details, "presentedForm": [attachment]}
+    results = (*map(address, own), *(f"#{each['id']}" for each in details))
+    document = {
+        "resourceType": "DocumentReference",
+        "status": "superseded" if case.superseded_by else "current",
+        "docStatus": common["status"],
+        "type": report["code"],
+        "subject": common["subject"],
+        "date": common["issued"],
+        "author": report["resultsInterpreter"],
+        "content": [{"attachment": attachment}],
+        "context": {"related": [{"reference": address("report")}]},
+    }
+    bundle = {
+        "resourceType": "Bundle",
+        "type": "transaction",
+        "timestamp": now.isoformat(timespec="seconds"),
+        "entry": [
+            _patient(visit.patient, patient, system, match),
+            *(replacing(name, observation | each) for name, each in own.items()),
+            replacing("document", document),
+            replacing("report", report | {"result": [{"reference": url} for url in results]}),
+        ],
+    }
+    return json.dumps(_pruned(bundle), ensure_ascii=False, indent=1).encode()
+
+
+def _identifier(url: str) -> Json:
+    """Not the entry's address itself, which a server rewrites wherever it finds it."""
+    return {"system": CODE_SYSTEM, "value": url.removeprefix("urn:uuid:")}
+
+
+def _having(identifier: Json) -> str:
+    return "identifier=" + quote("{system}|{value}".format_map(identifier), safe="")
+
+
+def _patient(patient: Patient, url: str, system: str, match: bool) -> Json:
+    """Made only if the server lacks them: what it knows of a patient is never overwritten."""
+    kind, number = _concept("MR", "Medical record number", f"{_HL7}/v2-0203"), patient.record_number
+    sites = {"type": kind, "system": system, "value": number}
+    family, comma, given = patient.name.partition(",")
+    if not comma:
+        given, _, family = patient.name.rpartition(" ")
+    resource = {
+        "resourceType": "Patient",
+        "identifier": [number and sites, _identifier(url)],
+        "name": [{"text": patient.name, "family": family, "given": given.split()}],
+        "gender": patient.sex,
+        "birthDate": patient.birth_date and patient.birth_date.isoformat(),
+    }
+    search = _having(
+        sites if match and number and not _SEARCH_SYNTAX & {*number} else _identifier(url)
+    )
+    request = {"method": "POST", "url": "Patient", "ifNoneExist": search}
+    return {"fullUrl": url, "resource": resource, "request": request}
+
+
+def _report(case: Case) -> Json:
+    visit = case.visit
     altered = trends.alteration_texts(case)
     said = [
         summary.status_text(case),
@@ -78,51 +153,28 @@ def fhir_bundle(case: Case, pdf: bytes, now: datetime) -> bytes:
         *([f"Changed in version {visit.version}:", *altered] if altered else []),
         wording.DISCLAIMER,
     ]
-    report = {
+    return {
         "resourceType": "DiagnosticReport",
-        "identifier": [{"system": "urn:ietf:rfc:3986", "value": address("report")}],
+        "category": [_concept("OTH", "Other", f"{_HL7}/v2-0074")],
         "code": _concept("drawing-tests", "Drawing-based cognitive screening"),
-        **common,
         "performer": [{"display": visit.examiner}],
         "resultsInterpreter": [{"display": visit.signature and visit.signature.by}],
-        "result": [{"reference": url} for url in observations],
         "conclusion": " ".join(said),
         "conclusionCode": list(_conclusion_codes(case)),
-        "presentedForm": [
-            {
-                "contentType": "application/pdf",
-                "title": f"MCI Desk report, version {visit.version}",
-                "data": base64.b64encode(pdf).decode(),
-            }
-        ],
     }
-    resources = {
-        patient: _patient(visit.patient),
-        **observations,
-        address("report"): report,
-    }
-    bundle = {
-        "resourceType": "Bundle",
-        "type": "collection",
-        "timestamp": now.isoformat(timespec="seconds"),
-        "entry": [{"fullUrl": url, "resource": resource} for url, resource in resources.items()],
-    }
-    return json.dumps(_pruned(bundle), ensure_ascii=False, indent=1).encode()
 
 
-def _patient(patient: Patient) -> Json:
-    kind = _concept("MR", "Medical record number", f"{_HL7}/v2-0203")
+def _totals(details: list[Json]) -> Json:
+    """Each test's number in one place, where a search can find it."""
+    parts = ("code", "valueQuantity", "dataAbsentReason", "interpretation")
+    numbers = (each for each in details if "valueCodeableConcept" not in each)
     return {
-        "resourceType": "Patient",
-        "identifier": patient.record_number and [{"type": kind, "value": patient.record_number}],
-        "name": [{"text": patient.name}],
-        "birthDate": patient.birth_date and patient.birth_date.isoformat(),
+        "code": _concept("totals", "Drawing-based cognitive screening: totals and times"),
+        "component": [{part: each.get(part) for part in parts} for each in numbers],
     }
 
 
 def _observations(case: Case) -> Iterator[Json]:
-    if case.screening:
-        yield _screening(case, case.screening)
     yield from (_outside(case, score) for score in case.visit.outside())
     for task, test in case.tests.items():
         yield _clinician_score(case, test)
@@ -167,7 +219,11 @@ def _fault(task: str, alike: list[NamedFault]) -> Json:
     }
 
 
-def _screening(case: Case, screening: Screening) -> Json:
+def _screening(case: Case) -> Json:
+    code = _concept("screening-band", "Drawing-based screening band")
+    if not (screening := case.screening):
+        why = "masked" if case.findings.estimate == "withheld" else "not-performed"
+        return {"code": code, "dataAbsentReason": _concept(why, "", f"{_HL7}/data-absent-reason")}
     chance = _component(
         "probability",
         "Estimated chance of scoring under 25 on the MoCA",
@@ -178,7 +234,7 @@ def _screening(case: Case, screening: Screening) -> Json:
     band = "outweighed" if case.outweighed else screening.band
     notes = (summary.band_sentence(case), *summary.caveats(case), wording.DISCLAIMER)
     return {
-        "code": _concept("screening-band", "Drawing-based screening band"),
+        "code": code,
         "valueCodeableConcept": _concept(band, summary.band_title(case)),
         "method": {"text": model_text(screening.model)},
         "note": [{"text": text} for text in notes],

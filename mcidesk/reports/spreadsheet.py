@@ -23,14 +23,16 @@ def identifier(text: str) -> str:
     return f"'{text}" if at_risk and not _SAFE_NUMBER.fullmatch(text) else text
 
 
-def write_csv(file: BinaryIO, rows: Iterable[Iterable[Cell]], *, for_excel: bool = True) -> None:
-    """UTF-8, one line to a row, and no text that is a formula.
+def write_csv(
+    file: BinaryIO, rows: Iterable[Iterable[Cell]], *, for_excel: bool = True, exact: bool = False
+) -> None:
+    """UTF-8, one line to a row, and no text that is a formula; or else all text `exact`.
 
     Excel needs a byte-order mark to read UTF-8, and many scripts trip over one.
     """
     encoded = codecs.getwriter("utf-8-sig" if for_excel else "utf-8")
     writer = csv.writer(encoded(file, "replace"))
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerows((_cell(value, exact) for value in row) for row in rows)
 
 
 def inert(text: str) -> str:
@@ -38,9 +40,9 @@ def inert(text: str) -> str:
     return _FORMULA.sub(r"\1'", " ".join(text.replace("\0", "").split()))
 
 
-def _cell(value: Cell) -> str:
+def _cell(value: Cell, exact: bool) -> str:
     if isinstance(value, str):
-        return inert(value)
+        return value.replace("\0", "") if exact else inert(value)
     if isinstance(value, float | int):
         return f"{value:.4f}".rstrip("0").removesuffix(".")
     return "" if value is None else value.isoformat()

@@ -28,12 +28,18 @@ class Column:
     """Labels by code, where only those codes occur."""
     bounds: tuple[float, float] | None = None
     identifies: bool = False
+    is_id: bool = False
+    """Text that may look like a number, and that a spreadsheet must leave as it is."""
 
 
 def write_visits(file: BinaryIO, cases: Iterable[Case]) -> None:
     """The visits need no strokes. What was not tested or not scored is empty, never zero."""
     columns = [column for section in sections().values() for column in section]
-    rows = ([column.value(case) for column in columns] for case in cases)
+
+    def cell(column: Column, case: Case) -> Cell:
+        return identifier(str(column.value(case))) if column.is_id else column.value(case)
+
+    rows = ([cell(column, case) for column in columns] for case in cases)
     write_csv(file, chain([[column.name for column in columns]], rows))
 
 
@@ -191,8 +197,9 @@ def _patient() -> list[Column]:
         Column(
             "record_number",
             "Record number",
-            lambda c: identifier(c.visit.patient.record_number),
+            lambda c: c.visit.patient.record_number,
             identifies=True,
+            is_id=True,
         ),
         Column("name", "Name", lambda c: c.visit.patient.name, identifies=True),
         Column(

@@ -5,10 +5,13 @@ A `version` of None is the newest. To export a visit's own results is to see the
 scoring; where it only appears beside others, results that nobody has seen are left out.
 """
 
+import hmac
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
+from uuid import UUID
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from mcidesk.errors import Refusal
@@ -16,20 +19,19 @@ from mcidesk.files import atomic_file, make_folder, partial_path
 from mcidesk.findings.values import Case
 from mcidesk.ink.ink_json import to_json
 from mcidesk.ink.inkml import to_inkml
-from mcidesk.language import tr
+from mcidesk.language import ENGLISH, speaking, tr
 from mcidesk.records.models import Visit
 from mcidesk.reports import ReportKind
 from mcidesk.reports.fhir import fhir_bundle
 from mcidesk.reports.ids import lasting_id
 from mcidesk.reports.note import clinical_note
-from mcidesk.reports.redcap import write_dictionary
+from mcidesk.reports.redcap import write_dictionary, write_records
 from mcidesk.reports.visits_csv import write_visits
 from mcidesk.workflow import cases, export_journal
 from mcidesk.workflow.area import Area
 from mcidesk.workflow.export_journal import About
+from mcidesk.workflow.preferences import FhirSite
 from mcidesk.workflow.research_set import ResearchExport, export_research_set
-
-_AS_THEY_ARE_NOW = {"record_number", "name", "birth_date", "research_consent"}
 
 
 class Exports(Area):
@@ -87,7 +89,13 @@ class Exports(Area):
         self, visit_id: int, path: Path, *, version: int | None = None, overwrite: bool = False
     ) -> None:
         case = self._case(visit_id, version)
-        bundle = fhir_bundle(case, self._pdf(case, False), self._store.now())
+        pdf, site = self._pdf(case, False), self._store.settings.get(FhirSite).system
+        own = UUID(
+            bytes=hmac.digest(self._store.database.secret, b"fhir", "sha256")[:16], version=4
+        )
+        with speaking(ENGLISH):
+            named = case if case.superseded_by else self._as_now(case)
+            bundle = fhir_bundle(named, pdf, self._store.now(), site or own.urn, match=bool(site))
         self._write(path, bundle, overwrite, "fhir_exported", [_about(case.visit)])
 
     def strokes(
@@ -107,37 +115,17 @@ class Exports(Area):
 
     def visits_csv(self, path: Path, *, overwrite: bool = False) -> int:
         """Write the newest version of every visit, and return how many there are."""
-        self._require("export_all")
-        ids = self._store.visits.ids()
-        patients = {patient.id: patient for patient in self._store.patients.all()}
-        about: list[About] = []
-
-        def rows() -> Iterator[Case]:
-            for visit_id in ids:
-                case = cases.overview(self._store, self._store.visits.get(visit_id, strokes=False))
-                visit = case.visit
-                about.append(_about(visit))
-                # Consent may have been withdrawn, or a name corrected, since the signing.
-                now = patients[visit.patient.id].model_dump(include=_AS_THEY_ARE_NOW)
-                patient = visit.patient.model_copy(update=now)
-                yield replace(case, visit=visit.model_copy(update={"patient": patient}))
-
-        table = io.BytesIO()
-        write_visits(table, rows())
-        self._write(path, table.getvalue(), overwrite, "table_exported", about)
-        return len(ids)
-
-    def redcap_dictionary(self, path: Path, *, overwrite: bool = False) -> None:
-        table = io.BytesIO()
-        write_dictionary(table)
-        self._write(path, table.getvalue(), overwrite, "dictionary_exported", [(None, None)])
+        return self._table(path, write_visits, overwrite)
 
     def redcap(self, folder: Path, *, overwrite: bool = False) -> int:
-        """The table of visits and its dictionary. Returns how many visits there are."""
+        """The visits and their dictionary. Returns how many visits there are."""
         self._require("export_all")
         make_folder(folder)
-        self.redcap_dictionary(folder / "dictionary.csv", overwrite=overwrite)
-        return self.visits_csv(folder / "visits.csv", overwrite=overwrite)
+        with speaking(ENGLISH):
+            write_dictionary(table := io.BytesIO())
+        path = folder / "dictionary.csv"
+        self._write(path, table.getvalue(), overwrite, "dictionary_exported", [(None, None)])
+        return self._table(folder / "visits.csv", write_records, overwrite)
 
     def fhir_folder(self, folder: Path, *, overwrite: bool = False) -> int:
         """A bundle for each visit whose newest version is signed. Returns how many there are."""
@@ -156,6 +144,32 @@ class Exports(Area):
         """Into a new or empty folder."""
         self._require("export_all")
         return export_research_set(self._store, folder)
+
+    def _table(
+        self, path: Path, write: Callable[[BinaryIO, Iterable[Case]], None], overwrite: bool
+    ) -> int:
+        self._require("export_all")
+        about: list[About] = []
+
+        def rows() -> Iterator[Case]:
+            for visit_id in self._store.visits.ids():
+                case = cases.overview(self._store, self._store.visits.get(visit_id, strokes=False))
+                about.append(_about(case.visit))
+                yield self._as_now(case, "name", "birth_date", "research_consent")
+
+        with speaking(ENGLISH):
+            write(table := io.BytesIO(), rows())
+        self._write(path, table.getvalue(), overwrite, "table_exported", about)
+        return len(about)
+
+    def _as_now(self, case: Case, *details: str) -> Case:
+        """Since the signing a number may have been corrected, or two records merged."""
+        visit = case.visit
+        now = self._store.patients.get(visit.patient.id or 0)
+        patient = visit.patient.model_copy(
+            update=now.model_dump(include={"uid", "record_number", *details})
+        )
+        return replace(case, visit=visit.model_copy(update={"patient": patient}))
 
     def _case(self, visit_id: int, version: int | None) -> Case:
         return cases.read_case(self._store, visit_id, version, results=True)

@@ -11,7 +11,7 @@ Group = TypeVar("Group", bound=Setting)
 
 _FOR_ANYONE = {"screens"}
 """Whoever gives the tests has to be able to choose and calibrate the patient's screen."""
-_FOR_CLINICIANS = {"clinic", "preferences", "protocol", "rules", "norms"}
+_FOR_CLINICIANS = {"clinic", "preferences", "protocol", "rules", "norms", "fhir"}
 """Any other group, such as where backups go, takes an administrator."""
 
 
@@ -21,6 +21,12 @@ class Preferences(Setting):
     idle_minutes: int = Field(default=10, ge=1)
     score_first: bool = True
     """Whether the clinician's own scoring, rather than the result, follows the last test."""
+
+
+class FhirSite(Setting):
+    key = "fhir"
+    system: str = Field(default="", pattern=r"^((https?://|urn:)[^\s\\|,$]+)?$")
+    """The URI by which the site's FHIR server knows its record numbers."""
 
 
 class SettingRules(Area):

@@ -40,7 +40,9 @@ def build(store, patients):
 
 def _copy_visit(database, model_id, patient_id, stroke):
     visit_id = database.insert(
-        "INSERT INTO visits VALUES (NULL, ?, 0, 0, hex(randomblob(16)))", (patient_id,)
+        """INSERT INTO visits (patient_id, filed_uid, started_s, under_way, uid)
+           SELECT id, uid, 0, 0, hex(randomblob(16)) FROM patients WHERE id = ?""",
+        (patient_id,),
     )
     database.insert(
         """INSERT INTO versions
@@ -49,7 +51,9 @@ def _copy_visit(database, model_id, patient_id, stroke):
         (visit_id, patient_id, model_id),
     )
     for _ in range(3):
-        attempt_id = database.insert("INSERT INTO attempts VALUES (NULL, ?, 0, NULL)", (visit_id,))
+        attempt_id = database.insert(
+            "INSERT INTO attempts (visit_id, takes_strokes) VALUES (?, 0)", (visit_id,)
+        )
         database.insert("INSERT INTO strokes VALUES (NULL, ?, ?)", (attempt_id, stroke))
 
 

@@ -56,7 +56,11 @@ def rules_of(visit, **context):
 def outputs(case):
     pdfs = [render_case(case, kind=kind) for kind in ("referrer", "technical", "letter")]
     texts = [" ".join(page_texts(pdf)) for pdf in pdfs]
-    return [*texts, clinical_note(case), fhir_bundle(case, b"", MORNING).decode()]
+    return [
+        *texts,
+        clinical_note(case),
+        fhir_bundle(case, b"", MORNING, "urn:x", match=True).decode(),
+    ]
 
 
 def test_a_well_person_has_no_concern_and_keeps_the_low_band(well):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcidesk.findings.derive import derive
-from mcidesk.reports.redcap import write_dictionary
+from mcidesk.reports.redcap import write_dictionary, write_records
 from mcidesk.reports.spreadsheet import identifier, write_csv
 from mcidesk.reports.visits_csv import write_visits
 from tests.support.visits import FULL, make_attempt, make_patient, make_visit
@@ -25,15 +25,18 @@ def rows(write, *arguments):
 
 
 @pytest.fixture(scope="module")
-def table():
+def cases():
     untested = make_attempt("cube", status="not_testable", reason="Too tired")
     patient = make_patient(id=2, name="=HYPERLINK(1)", record_number="183192446897344463")
     partial = make_visit(
         id=2, patient=patient, attempts=(untested,), assessment=None, scores={}, signature=None
     )
-    return rows(
-        write_visits, map(derive, [make_visit(FULL, moca_total=0, probability=0.62), partial])
-    )
+    return [derive(make_visit(FULL, moca_total=0, probability=0.62)), derive(partial)]
+
+
+@pytest.fixture(scope="module")
+def table(cases):
+    return rows(write_visits, cases)
 
 
 def test_a_row_holds_the_visits_results(table):
@@ -68,7 +71,13 @@ def test_what_was_not_tested_is_empty_and_users_text_is_inert(table):
     assert (row["name"], row["record_number"]) == ("'=HYPERLINK(1)", "'183192446897344463")
 
 
-def test_the_dictionary_describes_the_table_by_redcaps_rules(table):
+def test_redcap_gets_text_as_it_was_typed(cases):
+    row = rows(write_records, cases)[1]
+    assert (row["name"], row["record_number"]) == ("=HYPERLINK(1)", "183192446897344463")
+
+
+def test_the_dictionary_describes_the_table_by_redcaps_rules(cases):
+    table = rows(write_records, cases)
     fields = [list(field.values()) for field in rows(write_dictionary)]
     names = [field[0] for field in fields]
     assert names == list(table[0]) and len(set(names)) == len(names)

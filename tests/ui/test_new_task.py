@@ -72,7 +72,8 @@ def test_a_new_test_is_given_scored_signed_and_exported(user, tmp_path):
     [row] = csv.DictReader((tmp_path / "visits.csv").read_text("utf-8-sig").splitlines())
     assert (row["house_total"], row["house_roof"], row["house_share"]) == ("1", "0", "0.25")
     exports.fhir(1, tmp_path / "visit.json")
-    observation = json.loads((tmp_path / "visit.json").read_bytes())["entry"][1]["resource"]
+    report = json.loads((tmp_path / "visit.json").read_bytes())["entry"][-1]["resource"]
+    [observation] = report["contained"]
     assert observation["code"]["coding"][0]["code"] == "house"
     assert observation["valueQuantity"]["value"] == 1
     user.go("patient", patient.id, "history")

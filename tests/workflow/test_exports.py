@@ -5,6 +5,7 @@ import os
 import signal
 import tempfile
 from pathlib import Path
+from urllib.parse import unquote
 from zipfile import ZipFile
 
 import pytest
@@ -17,6 +18,7 @@ from mcidesk.records.store import Store
 from mcidesk.workflow import export_journal
 from mcidesk.workflow.door import Door
 from mcidesk.workflow.exports import Exports
+from mcidesk.workflow.preferences import FhirSite
 from tests.support.stores import CHEAP_ARGON2, PASSPHRASE, files_in, restore
 from tests.support.visits import add_visit, make_patient
 
@@ -25,7 +27,6 @@ FILES = {
     "fhir": lambda e, visit, path, **how: e.fhir(visit.id, path, **how),
     "strokes": lambda e, visit, path, **how: e.strokes(visit.id, path, **how),
     "table": lambda e, visit, path, **how: e.visits_csv(path, **how),
-    "dictionary": lambda e, visit, path, **how: e.redcap_dictionary(path, **how),
 }
 
 
@@ -47,7 +48,7 @@ def test_a_file_is_audited_and_replaces_another_only_when_asked(store, tmp_path,
     FILES[kind](Exports(store), visit, path, overwrite=True)
     assert path.read_bytes() != b"precious" and list(tmp_path.iterdir()) == [path]
     [entry] = store.audit.entries(action="export")
-    assert entry.visit_id == (None if kind == "dictionary" else visit.id)
+    assert entry.visit_id == visit.id
 
 
 def test_no_file_appears_unless_it_can_be_audited(store, tmp_path):
@@ -179,3 +180,35 @@ def test_a_folder_for_redcap_or_of_signed_fhir_bundles(store, tmp_path):
     assert Exports(store).fhir_folder(tmp_path / "out") == 1
     names = {path.name for path in (tmp_path / "out").iterdir()}
     assert names == {"dictionary.csv", "visits.csv", f"visit-{signed.uid}.json"}
+
+
+def test_redcap_has_global_ids_even_for_released_visits_and_blanks_what_was_cleared(
+    released, tmp_path
+):
+    def exported():
+        released.exports.redcap(tmp_path, overwrite=True)
+        with (tmp_path / "visits.csv").open(encoding="utf-8-sig", newline="") as file:
+            return {row["visit_id"]: row for row in csv.DictReader(file)}
+
+    store = released._store
+    old = store.visits.get(1)
+    new = add_visit(store, make_patient(record_number="00123"), signed=True, moca_total=20)
+    rows = exported()
+    assert (rows[old.uid]["former_visit_id"], rows[old.uid]["patient_id"]) == ("1", old.patient.uid)
+    assert (rows[new.uid]["record_number"], rows[new.uid]["moca_total"]) == ("00123", "20")
+    released.visits.amend(new.id, "Not theirs")
+    released.visits.edit(new.id, moca_total=None)
+    assert exported()[new.uid]["moca_total"] == ""
+
+
+def test_a_merged_patient_is_one_patient_to_other_systems(store, tmp_path):
+    visits = [add_visit(store, make_patient(record_number=n), signed=True) for n in "12"]
+    store.filing.merge(*(visit.patient.id for visit in visits))
+    store.settings.put(FhirSite(system="urn:oid:1.2.3"))
+    exports = Exports(store)
+    exports.fhir(visits[0].id, tmp_path / "visit.json")
+    request = json.loads((tmp_path / "visit.json").read_bytes())["entry"][0]["request"]
+    assert unquote(request["ifNoneExist"]) == "identifier=urn:oid:1.2.3|2"
+    exports.visits_csv(tmp_path / "visits.csv")
+    rows = csv.DictReader((tmp_path / "visits.csv").read_text("utf-8-sig").splitlines())
+    assert {row["patient_id"] for row in rows} == {visits[1].patient.uid}

@@ -83,9 +83,9 @@ def test_every_output_says_whose_word_a_fault_rests_on(store, door, outputs):
     assert (row["clock_faults"], row["clock_reader_faults"]) == ("clock_wrong_time", "")
     assert (row["cube_faults"], row["cube_reader_faults"]) == ("", "cube_edges_missing")
     coded = [
-        [entry["resource"][key]["coding"][0]["code"] for key in ("valueCodeableConcept", "method")]
-        for entry in said["fhir"]
-        if "coding" in entry["resource"].get("method", {})
+        [result[key]["coding"][0]["code"] for key in ("valueCodeableConcept", "method")]
+        for result in said["fhir"][-1]["resource"]["contained"]
+        if "coding" in result.get("method", {})
     ]
     assert coded == [["clock_wrong_time", "fault-confirmed"], ["cube_edges_missing", "fault-read"]]
 
@@ -208,7 +208,7 @@ def test_why_a_test_could_not_be_given_leaves_as_a_code(store, outputs):
     visit = add_visit(store, battery=("cube",), drawn=())
     store.attempts.not_testable(visit.id, "cube", "Arm in a cast", cause="physical")
     said = outputs(visit)
-    absent = said["fhir"][1]["resource"]["dataAbsentReason"]
+    absent = said["fhir"][-1]["resource"]["contained"][0]["dataAbsentReason"]
     assert [coding["code"] for coding in absent["coding"]] == ["not-performed", "cause-physical"]
     assert (said["row"]["cube_cause"], said["row"]["cube_point"]) == ("physical", "")
 

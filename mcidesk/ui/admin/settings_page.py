@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QLayout, QLineEdit, QSpinBox, QWidget
 
 from mcidesk.ui import theme
+from mcidesk.ui.admin.fhir_site import FhirCard
 from mcidesk.ui.admin.letterhead import Letterhead
 from mcidesk.ui.admin.people import PeoplePanel
 from mcidesk.ui.admin.security import Security
@@ -73,7 +74,8 @@ class SettingsPage(Page):
             content = holder(column(ModelStatus(self.desk.assessor), cards))
         else:
             letterhead = self._for_clinicians(column(Letterhead(self.door)))
-            content = holder(tiles([letterhead, language_card()], 2))
+            fhir = self._for_clinicians(column(FhirCard(self.door)))
+            content = holder(tiles([letterhead, language_card(), fhir], 2))
         self._body.addWidget(scrolled(column(content, STRETCH, margin=theme.MARGIN_PX)))
 
     def save(self) -> None:

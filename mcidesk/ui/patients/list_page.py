@@ -3,12 +3,13 @@
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QLineEdit, QStackedLayout, QWidget
 
-from mcidesk.language import tr
+from mcidesk.language import tr, trn
 from mcidesk.records.models import Patient, PatientListing
 from mcidesk.reports.summary import date_text
 from mcidesk.ui import dialogs, theme, words
@@ -75,7 +76,8 @@ class PatientsPage(Page):
         new.setShortcut(QKeySequence.StandardKey.New)
         exports = {
             "All visits as a table (CSV)…": self._export_visits,
-            "REDCap data dictionary…": self._export_dictionary,
+            tr("All visits for REDCap…"): partial(self._export_folder, "redcap"),
+            tr("Signed visits as FHIR…"): partial(self._export_folder, "fhir"),
         }
         export = menu_button("Export", exports)
         export.setEnabled(self.door.may("export_all"))
@@ -196,16 +198,28 @@ class PatientsPage(Page):
 
         dialogs.choose_destination(self, "Export visits", f"visits-{date.today()}.csv", export)
 
-    def _export_dictionary(self) -> None:
-        def export(path: Path) -> None:
-            dialogs.wait_for(
-                self,
-                "Exporting the dictionary",
-                lambda: self.door.exports.redcap_dictionary(path, overwrite=True),
-                lambda _: self.desk.notify(f"Saved {path}"),
+    def _export_folder(self, kind: Literal["redcap", "fhir"]) -> None:
+        def done(folder: Path, count: int) -> None:
+            saved = trn(
+                "Saved {n} visit in {path}.", "Saved {n} visits in {path}.", count, path=folder
+            )
+            advice = tr(
+                "In REDCap, let blank values overwrite saved ones. Do not open the file in a "
+                "spreadsheet, which would alter record numbers and run formulas."
+            )
+            dialogs.tell(
+                self, tr("Exported"), f"{saved}\n\n{advice}" if kind == "redcap" else saved
             )
 
-        dialogs.choose_destination(self, "REDCap dictionary", "redcap-dictionary.csv", export)
+        def export(parent: Path) -> None:
+            exports, folder = (
+                self.door.exports,
+                parent / f"{kind}-{self.door.now():%Y-%m-%d-%H%M%S}",
+            )
+            work = partial(exports.redcap if kind == "redcap" else exports.fhir_folder, folder)
+            dialogs.wait_for(self, tr("Exporting the visits"), work, partial(done, folder))
+
+        dialogs.choose_folder(self, tr("Export visits"), export)
 
 
 def _cells(listing: PatientListing) -> list[str | Tag]:

@@ -114,6 +114,24 @@ def test_an_export_asks_before_it_overwrites(user, tmp_path):
     assert row["name"] == "Testa Placeholder" and "Saved 1 visit" in user.sees()
 
 
+def test_redcap_and_fhir_get_folders_of_their_own(user, tmp_path):
+    add_visit(user.store, battery=("cube",), signed=True)
+    user.press("Settings")
+    for typed, refused in (("the hospital's", True), ("1.2.840.1", False)):
+        user.fill({"Identifier system of the record numbers": typed})
+        user.field("Identifier system of the record numbers").editingFinished.emit()
+        assert ("Not saved" in user.sees()) == refused
+    user.press("Patients")
+    for entry in ("All visits for REDCap…", "Signed visits as FHIR…"):
+        user.pick("Export", entry)
+        user.choose_path(tmp_path)
+        assert "Saved 1 visit" in user.sees()
+        user.press("OK")
+    assert len(list(tmp_path.glob("redcap-*/*.csv"))) == 2
+    [bundle] = tmp_path.glob("fhir-*/*.json")
+    assert '"urn:oid:1.2.840.1"' in bundle.read_text("utf-8")
+
+
 def test_a_list_that_is_not_unicode_is_imported_in_the_spelling_that_the_user_picks(user, tmp_path):
     (tmp_path / "list.csv").write_bytes("Name\nสมชาย\n".encode("cp874"))
     user.press("Import a list…")

@@ -86,7 +86,7 @@ def test_a_withheld_estimate_leaves_by_no_way(user, tmp_path):
     assert "Withheld by the clinician: Severe tremor" in user.sees()
     user.door.exports.fhir(visit.id, tmp_path / "visit.json")
     bundle = json.dumps(json.loads((tmp_path / "visit.json").read_bytes()))
-    assert "screening-band" not in bundle and "Severe tremor" in bundle
+    assert "probability" not in bundle and "masked" in bundle and "Severe tremor" in bundle
     row = row_of(user, tmp_path)
     assert (row["band"], row["probability"], row["estimate_status"]) == ("", "", "withheld")
     user.go("patients")
