@@ -80,10 +80,10 @@ def listed(items: Iterable[str]) -> str:
 
 
 def local_date(day: date) -> str:
-    """The month is named, so that no order has to be guessed. Thai years say their era."""
+    """The month is named, so that no order has to be guessed. Thai years are Buddhist."""
     from babel.dates import format_date  # kept off the start-up path
 
-    year = f"พ.ศ. {day.year + BUDDHIST_ERA_YEARS}" if current() == "th" else day.year
+    year = day.year + BUDDHIST_ERA_YEARS * (current() == "th")
     return f"{format_date(day, 'd MMM', current())} {year}"
 
 

@@ -26,7 +26,7 @@ def test_dates_are_local():
     with speaking("es"):
         assert local_date(date(2026, 1, 4)) == "4 ene 2026"
     with speaking("th"):
-        assert local_date(date(2024, 2, 29)) == "29 ก.พ. พ.ศ. 2567"
+        assert local_date(date(2024, 2, 29)) == "29 ก.พ. 2567"
 
 
 def test_a_block_of_work_has_its_language_on_its_thread_alone():

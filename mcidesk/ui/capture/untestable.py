@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from mcidesk.language import later, tr
+from mcidesk.language import later, tr, trc
 from mcidesk.records.models import LONGEST_TEXT, Cause
 from mcidesk.ui import dialogs
 from mcidesk.ui.widgets import OneOf, field, label
@@ -34,7 +34,7 @@ def ask_why(parent: QWidget, then: Callable[[Cause, str], object]) -> None:
         cause,
         label(tr(_WHAT_COUNTS), "muted"),
         field(tr("In your own words (optional)"), reason),
-        action=tr("Record"),
+        action=trc("verb", "Record"),
         then=lambda: then(cause.required(), reason.text()),
         width_px=540,
     ).open()

@@ -56,7 +56,8 @@ class FiguresPanel(QWidget):
         view = self.views[test.task] = InkView.of(case, test.task)
         score, result = test.score, summary.score_text(test)
         if score.total is None and score.model_total is not None:
-            result = tr("{value} (model)", value=f"{score.model_total:.0f} / {score.maximum:g}")
+            out_of = f"{score.model_total:.0f} / {score.maximum:g}"
+            result = tr("{value} (model)", value=out_of)
         facts = [
             tr("Retention {value}", value=text) for text in summary.derived_texts(test).values()
         ]
