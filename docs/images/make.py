@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from mcidesk.tasks.catalog import BATTERIES
 from mcidesk.ui import app, background
 from mcidesk.ui.desk import Place
 from mcidesk.ui.window import Window
@@ -45,7 +46,6 @@ def main() -> None:
     for name, place in {
         "patients": Place("patients"),
         "result": Place("visit", signed, "result"),
-        "sign": Place("visit", signed, "sign"),
         "report": Place("visit", signed, "report"),
         "history": Place("patient", margaret, "history"),
     }.items():
@@ -53,10 +53,11 @@ def main() -> None:
         settle(window)
         save(window, name)
     desk.door.visits.amend(signed, "To go through the faults")
-    desk.go("visit", signed, "score")
-    settle(window)
-    save(window, "score")
-    desk.sitting_asked.emit(desk.door.sittings.start_visit(nora, ("clock", "cube", "trail")).id)
+    for tab in ("score", "sign"):
+        desk.go("visit", signed, tab)
+        settle(window)
+        save(window, tab)
+    desk.sitting_asked.emit(desk.door.sittings.start_visit(nora, BATTERIES["Brief screen"]).id)
     assert window.capture
     window.capture.examiner.skip.click()
     settle(window)

@@ -19,6 +19,11 @@ _SETTINGS: dict[Unlike, Callable[[Case], Hashable]] = {
         (each.ink.source, each.ink.device) for each in c.visit.drawings().values()
     ),
 }
+_AS_SHOWN: dict[str, Callable[[float], object]] = {
+    "screening": percent,
+    "model_total": round,
+    "time": round,
+}
 
 
 class _Point(NamedTuple):
@@ -112,7 +117,7 @@ def _kind(series: Series, was: _Point, now: _Point) -> str:
         return "not_grasped"
     if None not in (was.basis, now.basis) and was.basis != now.basis:
         return "unlike"
-    shown = {"screening": percent, "model_total": round, "time": round}.get(series.of, float)
+    shown = _AS_SHOWN.get(series.of, float)
     if shown(was.value) == shown(now.value):
         return "same"
     better = (now.value > was.value) == series.higher_is_better

@@ -138,8 +138,10 @@ class Visits:
         if "started_at" in changes:
             changes["started_at"] = _with_zone(changes["started_at"])
         if "outside_scores" in changes:
-            mocas = (score.total for score in changes["outside_scores"] if score.test == "moca")
-            changes["moca_total"] = next(mocas, None)  # type: ignore[arg-type]
+            mocas = (
+                round(score.total) for score in changes["outside_scores"] if score.test == "moca"
+            )
+            changes["moca_total"] = next(mocas, None)
         if changes.get("moca_total") not in (None, *range(31)):
             raise Refusal("A MoCA total is a whole number from 0 to 30.")
         with self._db.transaction():

@@ -109,7 +109,7 @@ def _conclusion() -> list[Column]:
             "impression",
             "Clinician's impression",
             lambda c: c.visit.conclusion.impression,
-            choices=IMPRESSIONS,
+            choices={str(code): title for code, title in IMPRESSIONS.items()},
         ),
         Column(
             "impression_words",
@@ -304,7 +304,7 @@ def _test(task: Task) -> Iterator[Column]:
     yield Column(
         f"{task.id}_percentile",
         "Percentile in the site's norms",
-        _of_test(task, lambda t: t.percentile and summary.percentile_text(t.percentile)),
+        _of_test(task, lambda t: summary.percentile_text(t.percentile) if t.percentile else None),
     )
     if checklist(task.kind):
         for item in task.rubric:

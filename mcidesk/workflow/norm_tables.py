@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from itertools import combinations, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from mcidesk.errors import Refusal
@@ -80,9 +80,14 @@ def read_norms(path: Path) -> list[Norm]:
         except Refusal as refusal:
             raise _at(path, row.number, str(refusal)) from None
     for rows in tables.values():
-        for (first, one), (second, other) in combinations(rows, 2):
-            if _overlap(one, other):
-                raise _at(path, second, tr("its group overlaps that of row {row}", row=first))
+        by_age = sorted(rows, key=lambda row: row[1].ages)
+        for place, (one_row, one) in enumerate(by_age):
+            for other_row, other in by_age[place + 1 :]:
+                if other.ages[0] > one.ages[1]:
+                    break
+                if _overlap(one, other):
+                    first, second = sorted((one_row, other_row))
+                    raise _at(path, second, tr("its group overlaps that of row {row}", row=first))
     if not tables:
         raise Refusal(tr("{path}: no row has been filled in", path=path))
     return [norm for rows in tables.values() for _, norm in rows]

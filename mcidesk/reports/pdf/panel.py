@@ -95,8 +95,8 @@ class Panel:
             canvas.setLineWidth(0.4)
             canvas.circle(x, y, radius)
             canvas.setFillColor(HexColor(_STIMULUS))
-            for pip in target.pips_mm:
-                canvas.circle(*place(pip), 0.17 * radius, stroke=0, fill=1)
+            for pip_x, pip_y in map(place, target.pips_mm):
+                canvas.circle(pip_x, pip_y, 0.17 * radius, stroke=0, fill=1)
             if radius > 3 and not target.pips_mm:
                 type_ = replace(style.TINY.centred(), size=1.15 * radius)
                 draw_line(canvas, x, y - 0.4 * radius, printable(target.label), type_)

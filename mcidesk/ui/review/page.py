@@ -75,8 +75,9 @@ class ReviewPage(QWidget):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Points typed while the list has the keyboard go to the sheet."""
-        typed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if not (typed and event.text().isprintable() and event.text().strip()):
+        pressed = event.type() == QEvent.Type.KeyPress
+        typed = event.text() if pressed and isinstance(event, QKeyEvent) else ""
+        if not (typed.isprintable() and typed.strip()):
             return False
         panel = self.attempt.score
         if panel.isVisible() and (first := next(iter(panel.sheet.rows.values()), None)):

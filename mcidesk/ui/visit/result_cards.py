@@ -1,7 +1,9 @@
 """The parts of the result page."""
 
+from itertools import chain
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QWidget
 
 from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.language import tr
@@ -35,30 +37,43 @@ _FULL_LOG_ODDS = 1.5
 """The contribution bars' scale, unless one is longer, so that a slight effect looks slight."""
 
 
-def findings(case: Case) -> Card:
-    """The conclusion or the concerns, above every result by domain."""
+def findings(case: Case, *, wide: bool = False) -> Card:
+    """The conclusion or the concerns, above every result by domain: in three columns if `wide`."""
     said = conclusion.is_concluded(case) or case.concerns
     title = label(conclusion.headline(case) if said else tr("Findings"), "title")
     details = [*conclusion.detail_texts(case), conclusion.steps_text(case)]
+    domains = [
+        (label(domain, "strong", wrap=False), _results(lines))
+        for domain, lines in conclusion.by_domain(case).items()
+    ]
     grid = QGridLayout()
-    grid.setHorizontalSpacing(12)
+    grid.setHorizontalSpacing(16)
     grid.setVerticalSpacing(6)
-    grid.setColumnStretch(1, 1)
-    for place, (domain, lines) in enumerate(conclusion.by_domain(case).items()):
-        results: list[Item] = [] if lines else [label(tr("Not tested"), "muted")]
-        for line in lines:
-            texts = [label(f"{line.name}: {line.result}")]
-            texts += [label(line.details, "caption")] if line.details else []
-            if line.concern:
-                texts.append(label(tr("Concern: {rule}", rule=line.concern), "error"))
-            results.append(column(*texts, gap=0))
-        grid.addWidget(label(domain, "strong", wrap=False), place, 0, Qt.AlignmentFlag.AlignTop)
-        grid.addLayout(column(*results, gap=4), place, 1)
+    if wide:
+        for place, group in enumerate((domains[:1], domains[1:2], domains[2:])):
+            grid.addLayout(column(*chain(*group), STRETCH, gap=4), 0, place)
+            grid.setColumnStretch(place, 1)
+    else:
+        grid.setColumnStretch(1, 1)
+        for place, (name, shown) in enumerate(domains):
+            grid.addWidget(name, place, 0, Qt.AlignmentFlag.AlignTop)
+            grid.addLayout(shown, place, 1)
     notes = " ".join(filter(None, [conclusion.rules_text(case), conclusion.norms_text(case)]))
     below = [label(notes, "caption")] if notes else []
     card = Card("", title, *map(label, filter(None, details)), rule(), grid, STRETCH, *below)
     card.body.setSpacing(6)
     return card
+
+
+def _results(lines: list[conclusion.Line]) -> QBoxLayout:
+    results: list[Item] = [] if lines else [label(tr("Not tested"), "muted")]
+    for line in lines:
+        texts = [label(f"{line.name}: {line.result}")]
+        texts += [label(line.details, "caption")] if line.details else []
+        if line.concern:
+            texts.append(label(tr("Concern: {rule}", rule=line.concern), "error"))
+        results.append(column(*texts, gap=0))
+    return column(*results, gap=4)
 
 
 def verdict(case: Case, screening: Screening) -> Card:

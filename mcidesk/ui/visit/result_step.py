@@ -13,6 +13,8 @@ from mcidesk.ui.visit import result_cards
 from mcidesk.ui.visit.step import Step
 from mcidesk.ui.widgets import STRETCH, Banner, EmptyState, Item, button, label, row, tiles
 
+_FEW_TESTS = 6
+
 
 class ResultStep(Step):
     def show_case(self, case: Case) -> None:
@@ -41,14 +43,17 @@ class ResultStep(Step):
     def _show_result(self, case: Case) -> None:
         visit, assessment, screening = case.visit, case.assessment, case.screening
         items = self._notices(visit, assessment)
-        top = [result_cards.findings(case)]
+        wide = len(case.tests) > _FEW_TESTS
+        top = []
         if screening:
             top.append(result_cards.verdict(case, screening))
         elif case.findings.estimate != "off" and not (
             assessment.rocf and case.findings.estimate == "shown"
         ):
             top.append(result_cards.no_verdict(case))
-        items.append(row(*((card, 1) for card in top)))
+        items.append(
+            row((result_cards.findings(case, wide=wide), 1 + wide), *((card, 1) for card in top))
+        )
         if limits := summary.limit_texts(case.findings.limits):
             items.append(Banner(" ".join(limits), "warning"))
         if screening:

@@ -100,9 +100,9 @@ class SignStep(Step):
         if case.visit.signature:
             return card
         actions: list[Item] = [button(tr("Add an outside score…"), self._ask_for_score)]
-        removals = {
+        removals: dict[str, Callable[[], object]] = {
             summary.outside_name(score.key): partial(
-                self._set_scores, *(other for other in scores if other != score)
+                self._set_scores, tuple(other for other in scores if other != score)
             )
             for score in scores
         }
@@ -118,7 +118,7 @@ class SignStep(Step):
             if case.findings.estimate == "withheld":
                 action = button(tr("Give the estimate after all"), partial(self._withhold, ""))
             lines.append(row(action, STRETCH))
-        sections = {
+        sections: dict[str, list[Item]] = {
             tr("The model’s estimate from the drawings"): lines,
             tr("What changed in version {n}", n=case.visit.version): [
                 *map(label, trends.alteration_texts(case))
@@ -135,10 +135,10 @@ class SignStep(Step):
     def _ask_for_score(self) -> None:
         visit = self._case.visit
         OutsideScoreDialog(
-            self, visit.started_at.date(), partial(self._set_scores, *visit.outside())
+            self, visit.started_at.date(), lambda score: self._set_scores((*visit.outside(), score))
         ).open()
 
-    def _set_scores(self, *scores: OutsideScore) -> None:
+    def _set_scores(self, scores: tuple[OutsideScore, ...]) -> None:
         self.door.visits.edit(self._case.visit.id, outside_scores=scores)
         self.go("sign")
 
