@@ -43,7 +43,7 @@ def findings(case: Case, *, wide: bool = False) -> Card:
     title = label(conclusion.headline(case) if said else tr("Findings"), "title")
     details = [*conclusion.detail_texts(case), conclusion.steps_text(case)]
     domains = [
-        (label(domain, "strong", wrap=False), _results(lines))
+        (label(domain, "strong", wrap=False), _results(lines, wide))
         for domain, lines in conclusion.by_domain(case).items()
     ]
     grid = QGridLayout()
@@ -65,10 +65,11 @@ def findings(case: Case, *, wide: bool = False) -> Card:
     return card
 
 
-def _results(lines: list[conclusion.Line]) -> QBoxLayout:
+def _results(lines: list[conclusion.Line], narrow: bool) -> QBoxLayout:
     results: list[Item] = [] if lines else [label(tr("Not tested"), "muted")]
     for line in lines:
-        texts = [label(f"{line.name}: {line.result}")]
+        result = line.result.replace(" / ", "\u00a0/\u2060\u00a0") if narrow else line.result
+        texts = [label(f"{line.name}: {result}")]
         texts += [label(line.details, "caption")] if line.details else []
         if line.concern:
             texts.append(label(tr("Concern: {rule}", rule=line.concern), "error"))

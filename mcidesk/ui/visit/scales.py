@@ -58,10 +58,8 @@ class BandScale(QWidget):
         painter.setFont(theme.font(12, bold=True))
         painter.setPen(QColor(theme.SURFACE if chosen else theme.TEXT))
         title = tr(wording.BAND_TITLES[band])
-        title = painter.fontMetrics().elidedText(
-            title, Qt.TextElideMode.ElideRight, int(box.width())
-        )
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, title)
+        if painter.fontMetrics().horizontalAdvance(title) <= box.width():
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, title)
 
     def _paint_estimate(self, painter: QPainter) -> None:
         painter.setPen(pen(theme.TEXT, 2))
