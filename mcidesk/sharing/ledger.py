@@ -144,7 +144,9 @@ class Ledger:
             return
         if fields is None:
             if kind in ("patient", "visit"):
-                self._keep(key, (state or State()).deleted(), {}, unsent=True)
+                sql = "SELECT 1 FROM audit WHERE visit_uid = ? AND +code = 'visit_deleted'"
+                gone = (state or State()).deleted(with_patient=not self._db.rows(sql, (uid,)))
+                self._keep(key, gone, {}, unsent=True)
                 self._erased = True
             return
         rows = self._db.rows("SELECT shown FROM shared WHERE key = ?", (key,))
@@ -186,7 +188,7 @@ class Ledger:
         mine = self.state(key)
         state = theirs if mine is None else merged(theirs, mine) if sent else merged(mine, theirs)
         if kind == "visit" and state.gone is None and self.is_orphan(state):
-            state = state.deleted()
+            state = state.deleted(with_patient=True)
         unsent = not sent or state != theirs
         if mine and pack(key, state) == pack(key, mine):
             self.flag("unsent", key, unsent)

@@ -8,7 +8,7 @@ import hashlib
 import json
 import secrets
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +18,7 @@ Files = dict[str, bytes]
 """What travels with an item and never changes, such as ink."""
 Author = list[str]
 """The tablet's name, and the time."""
+_WITH_PATIENT = "with the patient"
 
 
 def digest(value: object) -> str:
@@ -31,7 +32,7 @@ class State:
     heads: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By path, the values that stand, by their writes' ids; the first to reach the server first."""
     gone: list[str] | None = None
-    """None unless it is deleted; then the `_weighty` things that it was known to hold."""
+    """None unless it is deleted; then how, and the `_weighty` paths that it was known to have."""
 
     def values(self, path: str) -> list[Any]:
         """The different values of a field."""
@@ -65,8 +66,8 @@ class State:
         else:
             self.heads.pop(path, None)
 
-    def deleted(self) -> "State":
-        return State(self.seen, gone=sorted({*(self.gone or ()), *_weighty(self, ())}))
+    def deleted(self, *, with_patient: bool) -> "State":
+        return State(self.seen, gone=[*[_WITH_PATIENT] * with_patient, *sorted(_weighty(self, ()))])
 
 
 def merged(theirs: State, mine: State) -> State:
@@ -75,7 +76,8 @@ def merged(theirs: State, mine: State) -> State:
     for dead, other in ((theirs, mine), (mine, theirs)):
         if dead.gone is None:
             continue
-        if _weighty(other, dead.seen) - set(dead.gone):
+        unseen = _weighty(other, dead.seen) - set(dead.gone)
+        if any(path.startswith("move/") or _WITH_PATIENT not in dead.gone for path in unseen):
             return other
         return State(seen, gone=sorted({*dead.gone, *(other.gone or ())}))
     heads = {}
@@ -88,17 +90,16 @@ def merged(theirs: State, mine: State) -> State:
     return State(seen, heads)
 
 
-def _weighty(state: State, but: Iterable[str]) -> set[str]:
+def _weighty(state: State, but: Container[str]) -> set[str]:
     """A visit's ink, signatures and moves, but for those of some writes.
 
-    They outlast the deletion of the visit by someone who had not seen them.
+    Any of them outlasts the deletion of the visit by someone who had not seen it. Only a move
+    outlasts the deletion of its patient.
     """
     return {
-        digest(value)
+        path
         for path, values in state.heads.items()
-        if path.startswith(("ink/", "signed/")) or path.endswith("/moved")
-        for id_, value in values.items()
-        if value and id_ not in but
+        if path.startswith(("ink/", "signed/", "move/")) and any(id_ not in but for id_ in values)
     }
 
 

@@ -105,7 +105,8 @@ class Visits(Kind):
         fields, parent = released_number(uid, visit_id), _START
         for _, _, text, assessment, band, findings, has_pdf in rows:
             details = _portable(text)
-            first_uid = details["moved"]["first_uid"] if details.get("moved") else first_uid
+            if moved := details.get("moved"):
+                first_uid, fields[f"move/{digest(moved)}"] = moved["first_uid"], moved["to_uid"]
             said = {"assessment": assessment, "band": band}
             if details["signature"]:
                 fields[f"signed/{parent}"] = {"details": details, "findings": findings} | said

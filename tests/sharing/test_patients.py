@@ -159,6 +159,17 @@ def test_a_moved_visit_outlasts_the_wrong_patient(office, ward, twins, deleter):
     assert moved.attempt("cube").ink.strokes
 
 
+def test_a_visit_deleted_with_the_right_patient_does_not_return_under_the_wrong_one(
+    office, ward, twins
+):
+    wrong, right = twins
+    sign(ward.store, ward.visit(wrong.uid).id)
+    office.door.patients.move_visit(wrong.id, right.patient.id, "Wrong chart")
+    office.door.patients.delete(right.patient.id)
+    agree(office, ward)
+    assert ward.store.visits.ids() == []
+
+
 def test_a_move_that_a_signature_missed_waits_to_be_settled(office, ward, twins):
     wrong, right = twins
     office.door.patients.move_visit(wrong.id, right.patient.id, "Wrong chart")
