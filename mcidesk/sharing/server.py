@@ -90,7 +90,7 @@ class Server:
     """It connects when first used, and again after any failure."""
 
     def __init__(self, address: Address, clinic: bytes, home: Path) -> None:
-        self.address, self._clinic, self._home = address, clinic, home
+        self.address, self.clinic, self._home = address, clinic, home
         self._connection: psycopg.Connection | None = None
 
     def close(self) -> None:
@@ -104,7 +104,7 @@ class Server:
             if sql.execute("SELECT to_regclass('mcidesk_clinic')").fetchall() == [(None,)]:
                 sql.execute(_TABLES)
                 sql.execute(
-                    "INSERT INTO mcidesk_clinic VALUES (true, %s, %s)", (FORMAT, self._clinic)
+                    "INSERT INTO mcidesk_clinic VALUES (true, %s, %s)", (FORMAT, self.clinic)
                 )
             self._check(sql)
             return bool(sql.execute("SELECT 1 FROM mcidesk_batches LIMIT 1").fetchall())
@@ -200,7 +200,7 @@ class Server:
         found = sql.execute("SELECT format, clinic FROM mcidesk_clinic").fetchall()
         if found and found[0][0] > FORMAT:
             raise too_new()
-        if not found or found[0][1] != self._clinic:
+        if not found or found[0][1] != self.clinic:
             raise Refusal(
                 tr("That database holds other records. Join them by invitation, or use another.")
             )

@@ -197,9 +197,9 @@ class Window(QWidget):
         return sharer.retire() if sharer else lambda: None
 
     def _is_busy(self) -> bool:
-        """The pen has the records to itself, and nothing changes under a question or a note."""
-        typing = self.workspace and self.workspace.place.drafts.typed
-        return bool(self.capture or typing or QApplication.activeModalWidget())
+        """The pen has the records to itself, and nothing changes under a question or an entry."""
+        entered = self.workspace and self.workspace.place.drafts.loss
+        return bool(self.capture or entered or QApplication.activeModalWidget())
 
     def _received(self, outcome: "Outcome") -> None:
         if outcome.models_changed:

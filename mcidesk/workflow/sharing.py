@@ -209,10 +209,14 @@ class Sharing(Area):
         self._models_checked &= "setting/model" not in conflict.key
 
     def _connected(self) -> Server:
-        if self._server is None or self._server.address != self.address:
+        wanted = _server(self._store, self.address)  # a restore may have changed either
+        if (now := self._server) is None or (now.address, now.clinic) != (
+            wanted.address,
+            wanted.clinic,
+        ):
             self.hang_up()
-            self._server = _server(self._store, self.address)
-        return self._server
+            self._server = now = wanted
+        return now
 
 
 def hear_of_withdrawals(store: Store) -> None:

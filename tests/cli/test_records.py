@@ -66,3 +66,20 @@ def test_each_refusal_names_its_cause(records, request, tmp_path):
     for kind in ("--csv", "--redcap", "--fhir"):
         assert "Only a clinician" in records("export", kind, "out", **assistant)
     assert not (tmp_path / "out").exists()
+
+
+def test_sync_says_what_it_did_or_why_it_could_not(tablets, records, monkeypatch):
+    office, ward = tablets.first, tablets.join("Ward")
+    visit = add_visit(office.store, battery=("cube",))
+    office.sync()
+    ward.close()
+    monkeypatch.setenv("MCIDESK_HOME", str(ward.home))
+    assert records("sync") == "Sent: patients 0, visits 0\nReceived: patients 1, visits 1\n"
+    tablets.sql("UPDATE mcidesk_clinic SET format = 99")
+    assert "Update this one" in records("sync")
+    assert tablets.alone("Ward").unlock().visit(visit.uid)
+
+
+def test_sync_on_one_tablet_says_that_nothing_is_shared(clinic, records):
+    clinic.close()
+    assert "not shared" in records("sync")

@@ -161,6 +161,16 @@ def test_a_tablet_that_is_found_again_joins_with_what_it_held(tablets, office, w
     assert office.visit(visit.uid).note == "Never sent" and office.sharing.conflicts() == []
 
 
+def test_a_tablet_that_stops_sharing_can_begin_a_new_database(tablets, office, ward, visit):
+    office.sharing.stop()
+    assert not office.door.is_shared
+    with pytest.raises(Refusal, match="shared there already"):
+        office.sharing.start(tablets.address, "Office")
+    office.sharing.start(tablets.server.new_database(), "Office")
+    agree(office, new := tablets.join("New"))
+    assert new.visit(visit.uid)
+
+
 def test_one_tablet_alone_loads_nothing_of_sharing(clinic):
     clinic.close()
     program = f"""

@@ -131,6 +131,34 @@ def test_someone_who_is_disabled_elsewhere_is_locked_out(tablets, open_window, q
     assert ward.field("Your name").count() == 1
 
 
+def test_nothing_is_shared_while_the_tests_are_given(tablets, ward):
+    visit = ward.door.sittings.start_visit(ward.store.patients.add(make_patient()).id, ["clock"])
+    ward.desk.sitting_asked.emit(visit.id)
+    add_visit(tablets.first.store, make_patient(name="Meanwhile"), ("cube",))
+    tablets.first.sync()
+    ward.qtbot.wait(400)
+    assert ward.store.patients.count() == 1
+    ward.window.capture.left.emit()
+    ward.wait(lambda: ward.store.patients.count() == 2)
+
+
+def test_a_tablet_with_patients_of_its_own_joins_from_its_settings(tablets, newcomer, tmp_path):
+    newcomer.set_up_records()
+    add_visit(newcomer.store, battery=("cube",))
+    code = tablets.first.sharing.invite(tmp_path / "ward.mciinvite")
+    newcomer.press("Settings", "Sharing", "Join shared records…")
+    newcomer.choose_path(tmp_path / "ward.mciinvite")
+    newcomer.fill({"The invitation's code": code, "This tablet's name": "Ward"})
+    newcomer.press("Join")
+    newcomer.unlock(PASSPHRASE)
+    newcomer.wait(lambda: tablets.first.sync() and tablets.first.store.visits.ids() != [])
+    assert newcomer.door.account.name == "Admin" and "Testa Placeholder" in newcomer.sees()
+    newcomer.press("Sharing")
+    newcomer.pick("More", "Stop sharing…")
+    newcomer.press("Stop sharing")
+    assert "Share these records…" in newcomer.sees()
+
+
 def test_on_one_tablet_a_visit_is_moved_and_a_merge_undone(user):
     wrong = add_visit(user.store, make_patient(name="Wrong", record_number="1"), ("cube",))
     user.store.patients.add(make_patient(name="Right", record_number="2"))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from mcidesk.language import tr
 from mcidesk.records.models import BACKUP_SUFFIX, RestorePreview
 from mcidesk.ui import dialogs, theme, words
 from mcidesk.ui.access.passphrases import NewPassphrase, name_field, secret_field
@@ -56,7 +57,7 @@ def _ask_for_key(
 
 
 def _confirm(parent: QWidget, door: Door, restored: Callable[[], object], restore: Restore) -> None:
-    window = parent.window()
+    window, shared = parent.window(), not door.locked and door.is_shared
 
     def done(replaced: Path | None) -> None:
         restored()
@@ -72,6 +73,7 @@ def _confirm(parent: QWidget, door: Door, restored: Callable[[], object], restor
         parent,
         "Restore this backup?",
         *_consequences(restore.preview, replacing=door.exists, with_names=not door.locked),
+        Banner(tr("What was shared comes back from the server.") if shared else ""),
         action="Restore",
         work=lambda: restore.finish,
         done=done,
