@@ -56,7 +56,7 @@ def clinic_of(store: Store) -> bytes:
 def invite(store: Store, server: Server, path: Path, *, overwrite: bool) -> str:
     """Returns the code that opens the file."""
     member, key = store.settings.get(Membership), secrets.token_bytes(32)
-    counters = dict(store.database.rows("SELECT name, seq FROM sqlite_sequence"))
+    counters: dict[str, int] = dict(store.database.rows("SELECT name, seq FROM sqlite_sequence"))
     waiting = _OnServer(secret=store.database.secret, keys=member.keys, counters=counters)
     server.invite(hidden(key, "invitation"), seal(key, waiting.model_dump_json().encode()))
     code = base64.b32encode(secrets.token_bytes(10)).decode()[:12]

@@ -21,7 +21,7 @@ from mcidesk.sharing.states import Fields, Files, State, digest
 from mcidesk.tasks.catalog import TASKS
 
 _START = "start"
-_OUTSIDE = {"moca_total": None, "outside_scores": []}
+_OUTSIDE: Fields = {"moca_total": None, "outside_scores": []}
 """One field, since the first repeats a total from the second."""
 _NOT_FIELDS = ("id", "version", "patient", "signature", "attempts", "scores", *_OUTSIDE)
 

@@ -81,7 +81,11 @@ class Window(QWidget):
             self.desk.door.lock()
         else:  # the screen is safe already, and the work in hand still needs the records
             gate.setEnabled(False)
-            background.after_all(gate, lambda: (last_round(), self.desk.door.lock()), gate.admit)
+            background.after_all(gate, partial(self._lock_after, last_round), gate.admit)
+
+    def _lock_after(self, last_round: Callable[[], None]) -> None:
+        last_round()
+        self.desk.door.lock()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.idle.watch(self.windowHandle())

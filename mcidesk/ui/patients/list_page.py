@@ -1,5 +1,6 @@
 """The first page: finding a patient, and who is waiting."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -74,7 +75,7 @@ class PatientsPage(Page):
         status = ModelStatus(desk.assessor)
         new = button("New patient", self._add, "primary")
         new.setShortcut(QKeySequence.StandardKey.New)
-        exports = {
+        exports: dict[str, Callable[[], object]] = {
             "All visits as a table (CSV)…": self._export_visits,
             tr("All visits for REDCap…"): partial(self._export_folder, "redcap"),
             tr("Signed visits as FHIR…"): partial(self._export_folder, "fhir"),

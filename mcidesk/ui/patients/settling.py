@@ -13,7 +13,18 @@ from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui import background, dialogs, words
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.patients.refiling import compare, described
-from mcidesk.ui.widgets import STRETCH, Banner, Card, button, column, field, label, row, scrolled
+from mcidesk.ui.widgets import (
+    STRETCH,
+    Banner,
+    Card,
+    Item,
+    button,
+    column,
+    field,
+    label,
+    row,
+    scrolled,
+)
 from mcidesk.workflow.door import Door
 from mcidesk.workflow.sharing import Conflict, Side
 
@@ -151,7 +162,7 @@ def _subject(door: Door, conflict: Conflict) -> str:
 
 
 def _card(door: Door, side: Side, choice: QWidget) -> Card:
-    values = [
+    values: list[Item] = [
         field(_title(name), label(_text(door, name, value)[:_LONGEST_SHOWN]))
         for name, value in side.fields.items()
     ]
