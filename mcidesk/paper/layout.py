@@ -26,7 +26,7 @@ _FAINTEST, _CLEAR = 22, 42
 _STRAIGHT_MM = 0.25
 _SEED_MM = 8.0
 _RULE_MM, _LONG_RULE_MM = 50.0, 110.0
-_WOBBLE_MM, _LONG_WOBBLE_MM = 0.085, 0.5
+_WOBBLE_MM, _LONG_WOBBLE_MM = 0.09, 0.5
 """A hand wavers more than the first. Over such a length, only bent paper keeps to the second."""
 _ASKEW_DEG = 5
 _LETTER_MM = 12.0
@@ -104,8 +104,10 @@ class Marks:
         return words, bool(down > 2 * across)
 
     def wobble_mm(self, chosen: Mask) -> float:
-        """How far the points lie from one straight line."""
-        return float(np.sqrt(max(0, np.linalg.eigvalsh(np.cov(self.at(chosen).T))[0])))
+        """How far the points lie from one straight line, but for kinks where others cross."""
+        points = self.at(chosen)
+        across = np.linalg.eigh(np.cov(points.T))[1][:, 0]
+        return float(1.2 * np.abs((points - points.mean(axis=0)) @ across).mean())
 
     def rules(self) -> Mask:
         """Long printed lines, across or down the page, and the short sides of their boxes."""
@@ -131,13 +133,15 @@ class Marks:
     def _run_through(self, seed: int) -> tuple[Mask, NDArray[np.complexfloating]]:
         """The lines that carry one on, straight and unbroken, and the ends of the whole."""
         run, ends = np.arange(len(self.lines)) == seed, self.ends[seed]
+        # A ring or a shallow crossing takes a stretch out of a rule.
+        gaps_mm = np.where(self.lengths > _SEED_MM, _LETTER_MM, _WORD_GAP_MM)
         while True:
             length = abs(ends[1] - ends[0])
             placed = (self.ends - ends[0]) * length / (ends[1] - ends[0])
             beyond = np.maximum(-placed.real, placed.real - length).clip(0)
             in_line = (abs(placed.imag) < 0.4 + 0.025 * beyond).all(axis=1)
             along = np.ptp(placed.imag, axis=1) < 0.3 * np.ptp(placed.real, axis=1) + 0.1
-            more = in_line & along & (beyond.min(axis=1) < _WORD_GAP_MM) & ~run
+            more = in_line & along & (beyond.min(axis=1) < gaps_mm) & ~run
             if not more.any():
                 return run, ends
             run |= more

@@ -14,8 +14,6 @@ _SEARCHES = (
 )
 """A threshold from darkest to lightest, the sheet's side of it, and its least share of the area."""
 _LEAST_CONTRAST = 25
-_SHARP = 15
-"""Of 255: the step in light across three pixels of the overview at a sheet's edge."""
 _TABLE = 0.62
 """A table is at most this share as light as the paper on it."""
 _TRIM = 0.012
@@ -30,8 +28,8 @@ def find_sheet(pixels: Pixels) -> Floats | None:
     darkest, lightest = quantiles(paper, 0.02, 0.98)
     if lightest - darkest < _LEAST_CONTRAST:
         return None
-    steps = cv2.divide(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(3)), paper, scale=255)
-    edges = cv2.compare(steps, _SHARP, cv2.CMP_GT)
+    steps, slopes = (cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(n)) for n in (3, 11))
+    edges = cv2.compare(steps, cv2.max(paper >> 4, slopes // 3), cv2.CMP_GT)
     # A shadow on the sheet may be as dark as the table, so no one threshold serves, or none does.
     masks = [
         (cv2.compare(paper, float(darkest + share * (lightest - darkest)), side), smallest)

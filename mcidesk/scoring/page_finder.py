@@ -19,23 +19,27 @@ from mcidesk.paper.pictures import Pixels
 from mcidesk.scoring.finder import kind_of
 from mcidesk.scoring.finder_view import KINDS
 from mcidesk.scoring.readers import Readers
+from mcidesk.tasks.beads import coordinates
 from mcidesk.tasks.cube.reader import is_ruled
 from mcidesk.tasks.paper import printed_targets, without_targets
+from mcidesk.tasks.reading import Reading
 from mcidesk.tasks.spec import Drawing, Kind
 
-Doubt = Literal["", "unclear", "twice", "not_copied"]
+Doubt = Literal["", "unclear", "twice", "mixed", "not_copied"]
 
 _SURE, _LIKELY = 0.8, 0.4
 _WHOLE: tuple[Kind, ...] = ("clock", "cube", "rocf")
 """A piece of one of these does not look like one, as a piece of a trail does."""
 _SCREEN: tuple[Kind, ...] = ("clock", "cube", "trail")
 _MOST_GROUPS = 40
+_MOST_IGNORED = 0.2
 _SHORT_TRAIL_TARGETS = 14
 _TOUCHING_MM = 3.0
 _SMALLEST_MM = 20.0
 _PRINT_WOBBLE_MM = 0.06
 # Shares of a drawing's size.
-_PIECES_APART = 0.3
+_PIECES_APART = 0.4
+_SCRAP = 0.3
 _NEAR = 0.1
 _MARGIN = 0.08
 
@@ -82,6 +86,25 @@ class _Group:
         kind = max(KINDS, key=self.beliefs.__getitem__)
         return ink, kind, self.beliefs[kind]
 
+    @cached_property
+    def reading(self) -> Reading | None:
+        """As the likeliest test. None if that test's reader will not have it."""
+        with suppress(Refusal):
+            return self.readers.read(self.named[1], Drawing(self.named[0])).reading
+        return None
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether much of it is not the drawing, as when two drawings touch."""
+        lengths = np.array([stroke.length_mm for stroke in self.named[0].strokes])
+        ignored = list(self.reading.ignored) if self.reading else []
+        return bool(lengths[ignored].sum() > _MOST_IGNORED * lengths.sum())
+
+    def with_inside(self, lines: Mask, margin_mm: float = 0) -> "_Group":
+        inside = lines.copy()
+        inside[lines] = self.outside_mm(coordinates(self.marks.ends[lines, 0])) < margin_mm
+        return self.plus(inside)
+
     def plus(self, lines: Mask) -> "_Group":
         return replace(self, lines=self.lines | lines)
 
@@ -108,14 +131,20 @@ def find_drawings(readers: Readers, cutting: Cutting, page: Pixels) -> list[Foun
         raise Refusal(tr("there is too much on the page to find the drawings"))
     printed = [blot for blot in blots if _is_print(blot)]
     free = ~np.any([rules, words, *(blot.lines for blot in printed)], axis=0)
+    groups = []
+    for blot in sorted(blots, key=lambda blot: -blot.size_mm):
+        # What is a drawing with all inside it is not joined to a neighbour that comes close.
+        if free[blot.lines].all() and (filled := blot.with_inside(free & small)).is_whole:
+            groups.append(filled)
+            free &= ~filled.lines
     touching = marks.joined(free, _TOUCHING_MM)
-    groups = _numbered(readers, marks, touching * np.isin(touching, touching[free & ~small]))
+    groups += _numbered(readers, marks, touching * np.isin(touching, touching[free & ~small]))
     groups = [g for g in _merged(groups, marks.at(rules)) if _could_be_a_drawing(g)]
     loose = small & ~np.any([np.zeros_like(small), *(g.lines for g in groups)], axis=0)
     groups = [_with_small_parts(group, loose, words) for group in groups]
     named = _named(groups)
     models = [blot for blot in printed if blot.is_whole and blot.named[1] == "cube"]
-    turns = _turns(readers, [(group, kind) for group, kind, doubt in named if not doubt], sideways)
+    turns = _turns([(group, kind) for group, kind, doubt in named if not doubt], sideways)
     cutting = replace(cutting, turns=turns)
     apart = words & ~np.any([np.zeros_like(words), *(group.lines for group in groups)], axis=0)
     if not (models or apart.any()) and (alone := _alone(named)):
@@ -157,7 +186,7 @@ def _belong(one: _Group, other: _Group, on_rules: Floats) -> bool:
     outside_mm = greater.outside_mm(lesser.at[::4])
     if outside_mm.min() > _PIECES_APART * greater.size_mm:
         return False
-    if (outside_mm < 0).mean() > 0.5:
+    if (outside_mm < 0).mean() > (0.5 if lesser.is_whole else 0.2):
         return True
     ours, theirs = lesser.at[::4] @ (1, 1j), greater.at[::4] @ (1, 1j)
     gaps = abs(ours[:, None] - theirs)
@@ -166,8 +195,11 @@ def _belong(one: _Group, other: _Group, on_rules: Floats) -> bool:
     fenced = (abs(rules - ours[near]) + abs(rules - theirs[far]) < gaps.min() + 0.3).any()
     if fenced or gaps.min() > _PIECES_APART * greater.size_mm or lesser.is_whole:
         return False
-    is_scrap = lesser.size_mm < _SMALLEST_MM and gaps.min() < _NEAR * greater.size_mm
-    return is_scrap or not greater.is_whole
+    completes = greater.plus(lesser.lines).size_mm < (1 + 2 * _NEAR) * greater.size_mm
+    is_part = gaps.min() < _NEAR * greater.size_mm and (
+        completes or not _could_be_a_drawing(lesser)
+    )
+    return is_part or not greater.is_whole
 
 
 def _could_be_a_drawing(group: _Group) -> bool:
@@ -178,13 +210,10 @@ def _could_be_a_drawing(group: _Group) -> bool:
 
 def _with_small_parts(group: _Group, loose: Mask, words: Mask) -> _Group:
     """A clock's numerals lie apart from its lines, may crowd like words, and may be outside."""
-    marks = group.marks
-    outside_mm = np.full(len(loose), np.inf)
-    outside_mm[loose] = group.outside_mm(marks.points[marks.counts.cumsum() - 1][loose])
-    within = group.plus((outside_mm < 0) | (~words & (outside_mm < _NEAR * group.size_mm)))
+    within = group.with_inside(loose).with_inside(loose & ~words, _NEAR * group.size_mm)
     if within.beliefs["clock"] + within.beliefs[None] > _LIKELY:
         return within
-    return group.plus(~words & (outside_mm < 0))
+    return group.with_inside(loose & ~words, 2 * _TOUCHING_MM)
 
 
 def _named(groups: list[_Group]) -> list[tuple[_Group, Kind | None, Doubt]]:
@@ -195,7 +224,8 @@ def _named(groups: list[_Group]) -> list[tuple[_Group, Kind | None, Doubt]]:
     for group in groups:
         _, kind, belief = group.named
         if belief > _SURE:
-            named.append((group, kind, "twice" if sure.count(kind) > 1 else ""))
+            doubt: Doubt = "twice" if sure.count(kind) > 1 else "mixed" if group.is_mixed else ""
+            named.append((group, kind, doubt))
         elif len(lacking) == len(unsure) == 1:  # the third of the usual three
             likely = group.beliefs[lacking[0]] > _LIKELY
             named.append((group, lacking[0], "" if likely else "unclear"))
@@ -211,20 +241,18 @@ def _alone(named: list[tuple[_Group, Kind | None, Doubt]]) -> tuple[Kind | None,
     if not named:
         return None
     (first, kind, doubt), *rest = sorted(named, key=lambda each: -each[0].size_mm)
-    scraps = all(why and (doubt or g.size_mm < _PIECES_APART * first.size_mm) for g, _, why in rest)
+    scraps = all(why and (doubt or g.size_mm < _SCRAP * first.size_mm) for g, _, why in rest)
     twice = any(why == "twice" for _, _, why in named)
     return (kind, doubt) if scraps and not twice else None
 
 
-def _turns(readers: Readers, named: list[tuple[_Group, Kind | None]], sideways: bool) -> int:
+def _turns(named: list[tuple[_Group, Kind | None]], sideways: bool) -> int:
     """Quarter turns clockwise. A cube has no top, and the figure's scorer finds the figure's."""
     votes = np.zeros(4)
     votes[int(sideways) :: 2] += 0.75
     for group, kind in named:
-        if kind in ("clock", "trail"):
-            with suppress(Refusal):
-                reading = readers.read_alone(kind, Drawing(group.named[0]))
-                votes[round(reading.turned_deg / 90) % 4] += 1 / (1 + len(reading.faults) / 4)
+        if kind in ("clock", "trail") and kind == group.named[1] and (reading := group.reading):
+            votes[round(reading.turned_deg / 90) % 4] += 1 / (1 + len(reading.faults) / 4)
     return int(votes.argmax())
 
 

@@ -241,7 +241,7 @@ def _task_in(name: str) -> str:
 
 
 def _points(cells: Mapping[str, str], column: str, choices: tuple[float, ...]) -> float:
-    points = parse_number(cells[column])
+    points = parse_number(cells[column].removesuffix("s").strip())
     if points is None or points < 0 or (choices and points not in choices):
         raise Refusal(
             tr("“{text}” is not on the scale of {column}", text=cells[column], column=column)

@@ -75,11 +75,12 @@ class Imports(Area):
 
     def set_date(self, visit_id: int, day: date | None) -> None:
         visit = self._store.visits.get(visit_id, strokes=False)
+        if day == visit.started_at.date():
+            return
         if not all(each.imported or each.status == "not_testable" for each in visit.attempts):
             raise Refusal(tr("This visit was held on the tablet, which recorded its date."))
-        if day != visit.started_at.date():
-            moment = paper_moment(visit.patient, day, self._store.now())
-            self._store.visits.edit(visit_id, started_at=moment)
+        moment = paper_moment(visit.patient, day, self._store.now())
+        self._store.visits.edit(visit_id, started_at=moment)
 
     def set_delay(self, visit_id: int, task: str, delay_s: float | None) -> None:
         """For a recall on paper: the time that really passed since its copy."""

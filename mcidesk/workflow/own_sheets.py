@@ -7,8 +7,10 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import PAGE_MM, Ink, Stroke
 from mcidesk.paper.cleaning import trace_picture
+from mcidesk.paper.layout import marks_on
 from mcidesk.paper.lighting import grey_of, square
 from mcidesk.paper.markers import PX_PER_MM, find_frame
 from mcidesk.paper.pictures import Pixels, render_pdf
@@ -38,7 +40,10 @@ class Scanned:
             page, covered = without_print(page, _printed(replace(self.sheet, visit_uid="")))
         try:
             traced = trace_picture(page).strokes
-        except Blank:
+        except Refusal as refusal:
+            # With no ink to compare it with, what shows through from the back passes for dirt.
+            if not isinstance(refusal, Blank) and marks_on(page).lines:
+                raise
             traced = ()
         strokes = [Stroke(stroke.xy_mm * max(page_mm) / PAGE_MM) for stroke in traced]
         if stimulus and covered is not None:

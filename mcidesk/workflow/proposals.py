@@ -25,6 +25,7 @@ from mcidesk.workflow.own_sheets import Scanned, find_own, runs_off
 _DOUBTS = {
     "unclear": later("it is not clear which test this is"),
     "twice": later("more than one drawing looks like this test"),
+    "mixed": later("other ink or print touches this drawing"),
     "not_copied": later("this seems to be the printed cube, and no copy was found"),
 }
 _SEVERAL_TESTS = ("long_trail", "rocf")
@@ -65,7 +66,9 @@ class Proposal:
         return cv2.imdecode(data, cv2.IMREAD_GRAYSCALE) if self.scan_png else None
 
     def question(self, doubt: str) -> None:
-        self.doubt, self.wanted = doubt, False
+        if doubt not in self.doubt:
+            self.doubt = "; ".join(filter(None, (self.doubt, doubt)))
+        self.wanted = False
 
     def name(self, task: str) -> None:
         self.task, self.points, self.delay_s, self.wanted = task, {}, None, True

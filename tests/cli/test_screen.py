@@ -160,10 +160,10 @@ def test_a_missing_system_library_is_named_by_its_package(mcidesk, monkeypatch):
 def test_a_whole_sheet_gives_what_its_drawings_give_and_any_doubt_gives_nothing(mcidesk, tmp_path):
     inks = {task: read_drawing(sample_file(task)) for task in TASKS}
     rng = np.random.default_rng(0)
-    page = forms.form(inks, rng)[0]
+    page = forms.form(inks, rng)
     (tmp_path / "one.pdf").write_bytes(printing.as_pdf([page[::-1, ::-1]]))
     (tmp_path / "no cube.pdf").write_bytes(
-        printing.as_pdf([forms.form({"clock": inks["clock"]}, rng)[0]])
+        printing.as_pdf([forms.form({"clock": inks["clock"]}, rng)])
     )
     apart = [f"--{task}={sample_file(task)}" for task in TASKS]
     whole, clean = (

@@ -11,7 +11,8 @@ from PIL import Image, TiffImagePlugin
 
 from mcidesk.errors import Refusal
 from mcidesk.paper.reading import read_drawing, trace_page
-from tests.support import paper
+from mcidesk.paper.sheet import find_sheet
+from tests.support import paper, printing
 from tests.support.paper import house, mismatch, saved, streaked, trail
 
 CLEAN = paper.picture_of(house())
@@ -182,3 +183,11 @@ def test_reading_a_png_loads_no_other_decoder(tmp_path):
     assert not {b"pypdfium2", b"pi_heif", b"PIL._avif", b"defusedxml.ElementTree"} & set(
         loaded.split()
     )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_lit_half_of_a_sheet_is_not_taken_for_the_sheet(seed):
+    rng = np.random.default_rng(seed)
+    photo = printing.photographed(np.full((700, 500), 255, np.uint8), rng, seed)
+    corners = find_sheet(photo) / photo.shape[::-1]
+    assert np.abs(corners - [(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)]).max() < 0.08

@@ -12,8 +12,8 @@ from tests.support.printing import PX_PER_MM, drawn_on, fitted
 WORDS = "Please ask the person to complete each part below and record the points given"
 
 
-def form(inks, rng):
-    """An A4 page at 300 dpi, and by test the box in millimetres of what was drawn."""
+def form(inks, rng, untidy=False):
+    """An A4 page at 300 dpi. If untidy, the drawings are smaller, fainter and off their places."""
     page = np.full((3508, 2480), 255, np.uint8)
 
     def px(*mm):
@@ -24,7 +24,7 @@ def form(inks, rng):
 
     write("MEMORY CLINIC RECORD", 15, 18, 2)
     write("Name: ________________   Date: __________", 105, 18)
-    style, lines, boxes = rng.integers(3), [], {}
+    style, lines = rng.integers(3), []
     cells = [(12, 30, 93, 115), (105, 30, 93, 115), (12, 145, 186, 100)]
     tasks = [*rng.permutation(["clock", "trail"]), "cube"]
     for task, (left, top, width, height) in zip(tasks, cells, strict=True):
@@ -46,17 +46,19 @@ def form(inks, rng):
         corner = np.array(
             [left + (width - side) * rng.uniform(0.35, 0.65), top + rng.uniform(19, 24)]
         )
+        if untidy and task != "trail":
+            side *= rng.uniform(0.7, 1)
+            corner[0] = left + (width - side) * rng.choice([0.02, 0.5, 1.03])
         own = fitted(inks[task], corner, side)
         if task == "trail" and rng.random() < 0.7:
             for target, (x, y) in zip(shipped("trail").targets, centres_on(own), strict=True):
-                cv2.circle(page, px(x, y), px(4.2)[0], 0, 3, cv2.LINE_AA)
+                cv2.circle(page, px(x, y), px(0.065 * side)[0], 0, 3, cv2.LINE_AA)
                 write(target.label, x - 1, y + 1, 1.2)
             write("Begin", *centres_on(own)[0] + (-4, 8), 0.9)
         lines += own
-        boxes[task] = np.concatenate([np.concatenate(own).min(0), np.concatenate(own).max(0)])
     for y in range(255, 280, 5):
         write(WORDS, 15, y)
-    return drawn_on(page, lines), boxes
+    return drawn_on(page, lines, 140 if untidy else 50)
 
 
 def centres_on(lines):

@@ -98,13 +98,17 @@ def photographed(page, rng, turns=0):
     return _noisy(cv2.GaussianBlur(photo, (0, 0), 0.9), rng, 1)
 
 
+def as_jpeg(picture):
+    return paper.saved(picture, "JPEG", quality=80)
+
+
 def as_pdf(pictures):
     """As a scanner saves a pile: a JPEG on each page."""
     file = io.BytesIO()
     canvas = Canvas(file)
     for picture in pictures:
-        size = np.multiply(picture.shape[1::-1], 72 / 300).tolist()
-        jpeg = paper.saved(Image.fromarray(picture), "JPEG", quality=80)
+        jpeg = picture if isinstance(picture, bytes) else as_jpeg(picture)
+        size = np.multiply(Image.open(io.BytesIO(jpeg)).size, 72 / 300).tolist()
         canvas.setPageSize(size)
         canvas.drawImage(ImageReader(io.BytesIO(jpeg)), 0, 0, *size)
         canvas.showPage()

@@ -69,7 +69,7 @@ def test_reading_can_be_cancelled(user, tmp_path):
 
 def test_another_clinics_sheet_takes_one_press(user, tmp_path):
     visit, inks = visit_of(user, SCREEN), {task: make_drawing(task).ink for task in SCREEN}
-    page, _ = forms.form(inks, np.random.default_rng(0))
+    page = forms.form(inks, np.random.default_rng(0))
     import_page(user, visit, np.rot90(page), tmp_path)
     user.press("Cut by hand", "Undo", "Add 3 drawings")
     drawings = user.store.visits.get(visit.id).drawings()
