@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Floats, Ink
-from mcidesk.language import later, listed, tr
+from mcidesk.language import later, listed, tr, trc
 from mcidesk.paper.cutting import Cutting
 from mcidesk.paper.pictures import Pixels
 from mcidesk.records.models import Visit
@@ -68,7 +68,7 @@ class ImportPage(QWidget):
             ),
             button(tr("Choose files…"), self._choose, "primary"),
             widgets.holder(offers or row()),
-            button(tr("Done"), self.finished.emit),
+            button(trc("button", "Done"), self.finished.emit),
         )
         self._work = widgets.holder(row((self._build_editor(), 1), self._build_result()))
         self._stack = QStackedWidget()
@@ -126,9 +126,9 @@ class ImportPage(QWidget):
         self._panels = QStackedWidget()
         self._panels.addWidget(widgets.holder(by_hand))
         self._panels.addWidget(self.found)
-        files = button(tr("Open…"), self._choose), button(tr("Done"), self.finished.emit)
+        files = button(tr("Open…"), self._choose), button(trc("button", "Done"), self.finished.emit)
         card = widgets.Card("", row((self.pages, 1), *files, gap=6), (self._panels, 1), margin=14)
-        card.setFixedWidth(440)
+        card.setFixedWidth(390)
         return card
 
     def show_visit(self, visit: Visit) -> None:

@@ -7,7 +7,7 @@ from threading import Event
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QPixmap
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QPixmap
 from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QStackedLayout, QWidget
 
 from mcidesk.errors import Refusal
@@ -29,7 +29,7 @@ from mcidesk.workflow.pile import Lot, Pile, Stray
 
 _AT_A_TIME = 12
 """Visits, or pages that go nowhere. Hundreds of cards at once would stop the window."""
-_ABREAST = 3
+_CARD_PX = 370
 _STRAY_PX = 104
 
 
@@ -43,8 +43,7 @@ class PilePage(Page):
         self.setAcceptDrops(True)
         self.pile = Pile()
         self._shown = 0
-        self._cancelled = cancelled = Event()
-        self.destroyed.connect(lambda: cancelled.set())  # or locking would wait for the whole pile
+        self._cancelled = Event()
         self.news = Banner()
         start = EmptyState(
             tr("Drop scans, photos or a folder here"),
@@ -63,7 +62,7 @@ class PilePage(Page):
         )
         self._bar = QProgressBar(maximum=1000, textVisible=False)
         self._bar.setFixedWidth(360)
-        self._busy = EmptyState("", "", self._bar, button(tr("Cancel"), cancelled.set))
+        self._busy = EmptyState("", "", self._bar, button(tr("Cancel"), self._cancelled.set))
         self._cards = column(margin=theme.MARGIN_PX)
         self._scrolled = widgets.scrolled(self._cards)
         self._summary = label("", "muted")
@@ -85,6 +84,11 @@ class PilePage(Page):
     def unsaved(self) -> str:
         waiting = self.pile.lots or self._views.currentIndex() == 1
         return tr("These scans have not been filed.") if waiting else ""
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Locking and closing would otherwise wait for the whole pile."""
+        if not event.spontaneous():
+            self._cancelled.set()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(files_in(event)) and not self.unsaved())
@@ -110,6 +114,10 @@ class PilePage(Page):
         progress = self._begin(tr("Reading the pages"))
         work = partial(self.door.imports.read_pile, paths, progress=progress, **answers)
         background.run(self, work, done, refused)
+
+    @property
+    def _abreast(self) -> int:
+        return max(1, self.width() // _CARD_PX)
 
     def _choose_folder(self) -> None:
         dialogs.choose_folder(self, tr("Import scans"), lambda folder: self.read([folder]))
@@ -144,7 +152,7 @@ class PilePage(Page):
         widgets.add(
             self._cards,
             Banner(" ".join(pile.notes)),
-            *([Card(tr("Not filed"), widgets.tiles(strays, _ABREAST))] if strays else []),
+            *([Card(tr("Not filed"), widgets.tiles(strays, self._abreast))] if strays else []),
             *(self._card(each) for each in shown if isinstance(each, Lot)),
             STRETCH,
         )
@@ -158,7 +166,7 @@ class PilePage(Page):
         cards = [ProposalCard(proposal) for proposal in lot.proposals]
         for card in cards:
             card.changed.connect(self._count)
-        body = column(widgets.tiles(cards, _ABREAST))
+        body = column(widgets.tiles(cards, self._abreast))
         if scores := _scores(lot):
             body.addWidget(label(scores))
         if lot.missing:

@@ -67,6 +67,16 @@ def test_reading_can_be_cancelled(user, tmp_path):
     assert "Drop scans" in user.sees() and "Not filed" not in user.sees()
 
 
+def test_leaving_the_page_stops_the_reading(user, tmp_path):
+    (tmp_path / "pile.pdf").write_bytes(printing.as_pdf([paper.printed_page()] * 60))
+    drop(user, tmp_path / "pile.pdf")
+    QApplication.processEvents()
+    page = user.window.findChild(Workspace).page
+    page.hide()
+    user.wait()
+    assert not page.pile.strays
+
+
 def test_another_clinics_sheet_takes_one_press(user, tmp_path):
     visit, inks = visit_of(user, SCREEN), {task: make_drawing(task).ink for task in SCREEN}
     page = forms.form(inks, np.random.default_rng(0))
