@@ -1,14 +1,18 @@
 """Changes that were made at the same time on two tablets, and choosing between them."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from mcidesk.errors import Refusal
 from mcidesk.language import tr
+from mcidesk.records import samples
+from mcidesk.records.models import Attempt
 from mcidesk.records.store import Store
 from mcidesk.sharing import kinds, visits
 from mcidesk.sharing.ledger import Ledger
 from mcidesk.sharing.states import Fields, State, digest
+from mcidesk.tasks.spec import Drawing
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,20 @@ def settle(store: Store, conflict: Conflict, chosen: Side) -> None:
             raise Refusal("That patient is not in the records.")
         ledger.show(key, state, {}, unsent=True)
         store.audit.record("conflict_settled", conflict.patient_id, conflict.visit_id)
+
+
+def drawing(store: Store, conflict: Conflict, test: Fields) -> Drawing | None:
+    """The one that counts on a side of a conflict about a test, if it has ink."""
+    for fields in (each for each in test["attempts"] if each["status"] == "finished"):
+        attempt = Attempt.model_validate_json(json.dumps(fields | {"id": 0}))
+        if packed := store.database.rows(
+            """SELECT samples FROM attempts JOIN strokes ON attempt_id = attempts.id
+               WHERE visit_id = ? AND uid = ? ORDER BY strokes.id""",
+            (conflict.visit_id, attempt.uid),
+        ):
+            strokes = samples.unpack(data for (data,) in packed)
+            return Drawing(replace(attempt.ink, strokes=strokes), attempt.stimulus)
+    return None
 
 
 def _settle_field(state: State, conflict: Conflict, chosen: Side) -> Fields:

@@ -22,6 +22,7 @@ from mcidesk.sharing.exchange import Exchange, Outcome, shared_at
 from mcidesk.sharing.ledger import Ledger
 from mcidesk.sharing.membership import Address, Membership, ShutOut, Tablet, new_key
 from mcidesk.sharing.server import Server, Unreachable
+from mcidesk.tasks.spec import Drawing
 from mcidesk.workflow.area import Area, Permission
 
 _MOST_CONFLICTS = 50
@@ -199,6 +200,11 @@ class Sharing(Area):
 
     def conflicts(self) -> list[Conflict]:
         return conflicts.conflicts(self._store, _MOST_CONFLICTS)
+
+    def drawing(self, conflict: Conflict, side: Side, name: str) -> Drawing | None:
+        """Of a side's field, if that is a test."""
+        test = name.startswith("test/") and side.fields[name]
+        return conflicts.drawing(self._store, conflict, test) if test else None
 
     def permission_for(self, conflict: Conflict) -> Permission:
         return "manage" if conflict.key.startswith(("account/", "setting/model")) else "refile"

@@ -4,10 +4,11 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from mcidesk.ui import sharer
+from mcidesk.ui.review.ink_view import InkView
 from tests.support.postgres import PASSWORD
 from tests.support.stores import PASSPHRASE
 from tests.support.user import NAME
-from tests.support.visits import add_visit, make_patient, sign
+from tests.support.visits import add_visit, make_drawing, make_patient, make_score, sign
 
 
 @pytest.fixture(autouse=True)
@@ -105,6 +106,27 @@ def test_a_change_made_twice_is_settled_and_a_double_entry_merged(tablets, ward)
     office.sync()
     [listed] = office.store.patients.search()
     assert (listed.patient.education_years, listed.visit_count) == (16, 1)
+
+
+def test_a_test_that_was_given_twice_is_settled_by_its_drawings(tablets, ward):
+    office = tablets.first
+    visit = add_visit(office.store, battery=("clock",), drawn=())
+    office.sync()
+    ward.wait(lambda: visit.patient.name in ward.sees())
+    ward.press("New patient")  # which holds sharing
+    ward.qtbot.wait(100)
+    drawings = [make_drawing("clock", seed, seed) for seed in (0, 1)]
+    for store, drawing in zip((office.store, ward.store), drawings, strict=True):
+        store.attempts.import_drawing(store.visits.ids()[0], "clock", drawing)
+        store.visits.score(
+            store.visits.ids()[0], "clock", make_score("clock", faults=["clock_wrong_time"])
+        )
+    office.sync()
+    ward.press("Cancel")
+    ward.wait(lambda: "changed on two tablets" in ward.sees())
+    ward.press("Settle…")
+    shown = [len(view.drawing.ink.points_mm) for view in ward.visible(InkView)]
+    assert shown == [len(drawing.ink.points_mm) for drawing in drawings]
 
 
 def test_the_window_says_what_waits_while_the_server_is_down(tablets, ward):

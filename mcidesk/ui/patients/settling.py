@@ -10,9 +10,11 @@ from mcidesk.errors import Refusal
 from mcidesk.language import later, listed, local_moment, tr, trn
 from mcidesk.records.models import Patient
 from mcidesk.tasks.catalog import TASKS
+from mcidesk.tasks.faults import FAULTS
 from mcidesk.ui import background, dialogs, words
 from mcidesk.ui.desk import Desk
 from mcidesk.ui.patients.refiling import compare, described
+from mcidesk.ui.review.ink_view import InkView
 from mcidesk.ui.widgets import (
     STRETCH,
     Banner,
@@ -31,6 +33,7 @@ from mcidesk.workflow.sharing import Conflict, Side
 _MOST_PAIRS = 20
 _LONGEST_SHOWN = 2000
 _SIDES_PX = 350
+_DRAWING_PX = (170, 150)
 _FIELDS = {
     "name": later("Name"),
     "record_number": later("Record number"),
@@ -118,7 +121,7 @@ class _Settle(dialogs.Dialog):
                 title = tr("Use this")
             self._choices.addButton(choice := QRadioButton(title), number)
             choice.setAccessibleName(f"{title}: {side.tablet}")
-            cards.append((_card(door, side, choice), 1))
+            cards.append((_card(door, conflict, side, choice), 1))
         if not conflict.late:
             text = tr("The first counts until you choose. No drawing is lost either way.")
         elif conflict.signer:
@@ -139,7 +142,7 @@ class _Settle(dialogs.Dialog):
             sides,
             action=tr("Settle"),
             then=self._settle,
-            width_px=760,
+            width_px=900,
         )
 
     def _settle(self) -> None:
@@ -161,11 +164,16 @@ def _subject(door: Door, conflict: Conflict) -> str:
     return who
 
 
-def _card(door: Door, side: Side, choice: QWidget) -> Card:
-    values: list[Item] = [
-        field(_title(name), label(_text(door, name, value)[:_LONGEST_SHOWN]))
-        for name, value in side.fields.items()
-    ]
+def _card(door: Door, conflict: Conflict, side: Side, choice: QWidget) -> Card:
+    values: list[Item] = []
+    for name, value in side.fields.items():
+        text = label(_text(door, name, value)[:_LONGEST_SHOWN])
+        if drawing := door.sharing.drawing(conflict, side, name):
+            (view := InkView()).show_drawing(drawing)
+            view.setFixedSize(*_DRAWING_PX)
+            values.append(row((field(_title(name), text), 1), view))
+        else:
+            values.append(field(_title(name), text))
     where = label(f"{side.tablet} · {local_moment(side.at)}", "muted")
     return Card("", choice, where, *values or [label(tr("Nothing else differs."))], STRETCH)
 
@@ -208,6 +216,6 @@ def _test(task: str, test: dict[str, Any]) -> str:
     if score := test["score"]:
         labels = {item.key: tr(item.label) for item in TASKS[task].rubric}
         lines += [f"{labels.get(key, key)}: {points:g}" for key, points in score["points"].items()]
-        lines += [code.replace("_", " ") for code in score["faults"] or ()]
+        lines += [tr(FAULTS[code].label) for code in score["faults"] or ()]
         lines.append(tr("Scored by {name}", name=score["author"]))
     return "\n".join(lines)
