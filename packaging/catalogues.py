@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
+from typing import get_args
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
@@ -15,6 +16,9 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 from mcidesk.language import LANGUAGES
+from mcidesk.records.events import EVENTS, term
+from mcidesk.records.models import Patient, Role
+from mcidesk.records.visits import VisitChanges
 from mcidesk.scoring.finder import MISTAKEN
 from mcidesk.tasks.catalog import SCREEN, TASKS
 from mcidesk.tasks.instructions import instructions
@@ -22,6 +26,8 @@ from mcidesk.tasks.instructions import instructions
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "resources" / "languages"
 _MARKERS = {"tr": None, "later": None, "trn": (1, 2), "trc": ((1, "c"), 2)}
+_SETTINGS = ("backups", "clinic", "fhir", "norms", "preferences", "protocol", "rules", "screens")
+"""The groups that the audit trail names."""
 
 
 def extracted() -> Catalog:
@@ -40,6 +46,9 @@ def _composed() -> Iterator[str]:
         yield from (task.title, task.phase, *(item.label for item in task.rubric))
         yield from (derivation.label for derivation in task.derivations)
     yield from (instructions(code).origin for code in LANGUAGES)
+    fields = [*Patient.model_fields.keys() - {"id", "uid"}, *VisitChanges.__annotations__]
+    exports = [code for code in EVENTS if code.endswith(("_saved", "_exported"))]
+    yield from map(term, sorted([*fields, *get_args(Role), *_SETTINGS, *exports]))
     yield from MISTAKEN.values()
     for count in (1, 2):
         for absent in combinations(SCREEN, count):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records import keys
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
@@ -23,9 +24,14 @@ from mcidesk.records.refusals import WrongSecret
 def tidy_name(name: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if not name:
-        raise Refusal("Please give a name. It goes on visits, signatures and the audit trail.")
+        raise Refusal(tr("Please give a name. It goes on visits, signatures and the audit trail."))
     if len(name) > LONGEST_ACCOUNT_NAME:
-        raise Refusal(f"A name can have at most {LONGEST_ACCOUNT_NAME} characters.")
+        raise Refusal(
+            tr(
+                "A name can have at most {longest_account_name} characters.",
+                longest_account_name=LONGEST_ACCOUNT_NAME,
+            )
+        )
     return name
 
 
@@ -67,14 +73,14 @@ class Accounts:
             self._db.account = account
             self.mend_key_file()
         else:
-            raise WrongSecret("That is not the passphrase.")
+            raise WrongSecret(tr("That is not the passphrase."))
 
     def recover(self, name: str, passphrase: str) -> None:
         """For the holder of the recovery key. A name that is new becomes an administrator."""
         wrapped = keys.wrap(self._db.secret, passphrase)
         account = self.named(name) or Account(name=tidy_name(name), role="administrator")
         if account.disabled:
-            raise Refusal(f"{account.name}'s account is disabled.")
+            raise Refusal(tr("{name}'s account is disabled.", name=account.name))
         self._db.account = account = _with_own_passphrase(account)
         self._save(account, wrapped, "recovered" if self.named(name) else "recovered_as_new")
 
@@ -130,16 +136,16 @@ class Accounts:
     @property
     def _key_file(self) -> Path:
         if self._db.path is None:
-            raise Refusal("The demonstration keeps nothing, so it has no accounts.")
+            raise Refusal(tr("The demonstration keeps nothing, so it has no accounts."))
         return self._db.path.with_name(KEY_FILE)
 
     def _save(self, account: Account, wrapped: Wrapped, code: str, **about: Detail) -> None:
         with self._db.held():
             others = [each for each in self.all() if each.uid != account.uid]
             if any(keys.same_name(each.name, account.name) for each in others):
-                raise Refusal(f"There is an account called {account.name} already.")
+                raise Refusal(tr("There is an account called {name} already.", name=account.name))
             if not any(a.role == "administrator" and not a.disabled for a in [*others, account]):
-                raise Refusal("The records need an administrator. Make someone else one first.")
+                raise Refusal(tr("The records need an administrator. Make someone else one first."))
             # With no account yet, the slot has no name, so that any can still claim the records.
             new = Slot(name=account.name if self.all() else "", key=wrapped)
             try:
@@ -169,7 +175,7 @@ class Accounts:
         for each, wrapped in self._with_keys():
             if each.uid == account.uid:
                 return wrapped
-        raise Refusal("That account is not in the records.")
+        raise Refusal(tr("That account is not in the records."))
 
     def _with_keys(self) -> list[tuple[Account, Wrapped]]:
         return [

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Source, Stroke
-from mcidesk.language import tr
+from mcidesk.language import later, tr
 from mcidesk.records import samples, transitions
 from mcidesk.records.database import Database
 from mcidesk.records.models import Attempt, Cause, TimeEvent, Uptime, Visit, new_uid
@@ -79,7 +79,7 @@ class Attempts:
                 (samples.pack(stroke, continues=continues), attempt_id),
             )
         if not added:
-            raise Refusal("This attempt has ended, and takes no more ink.")
+            raise Refusal(tr("This attempt has ended, and takes no more ink."))
 
     def update(
         self,
@@ -165,7 +165,7 @@ class Attempts:
         drawing = drawing or transitions.NO_PAGE
         with self._db.transaction():
             if self._versions.unsigned(visit_id).attempt(task):
-                self.repeat(visit_id, task, "Replaced by an imported drawing")
+                self.repeat(visit_id, task, later("Replaced by an imported drawing"))
             visit, attempt = self._find(self.begin(visit_id, task, drawing, words=words).id)
             self._db.rows("UPDATE attempts SET picture_png = ? WHERE id = ?", (png, attempt.id))
             if task not in visit.battery:
@@ -191,7 +191,7 @@ class Attempts:
     def _find(self, attempt_id: int) -> tuple[Visit, Attempt]:
         rows = self._db.rows("SELECT visit_id FROM attempts WHERE id = ?", (attempt_id,))
         if not rows:
-            raise Refusal("That attempt is not in the records.")
+            raise Refusal(tr("That attempt is not in the records."))
         visit = self._versions.unsigned(rows[0][0])
         return visit, next(attempt for attempt in visit.attempts if attempt.id == attempt_id)
 

@@ -3,6 +3,7 @@
 import json
 from datetime import datetime
 
+from mcidesk.language import tr
 from mcidesk.records import chain
 from mcidesk.records.database import Database
 from mcidesk.records.events import EVENTS, Action, Detail, words
@@ -95,11 +96,11 @@ class Audit:
                     coalesce((SELECT id FROM visits WHERE uid = visit_uid), visit_id),
                     coalesce(nullif(patients.details ->> 'name', ''),
                              patients.details ->> 'record_number',
-                             'Deleted patient ' || patient_id, ''),
+                             ? || ' ' || patient_id, ''),
                     audit.details
                 FROM audit LEFT JOIN patients ON patients.uid = patient_uid
                 WHERE {" AND ".join(given) or 1} ORDER BY audit.id DESC LIMIT ?""",
-            (*given.values(), limit),
+            (tr("Deleted patient"), *given.values(), limit),
         )
         entries = []
         for *columns, details in rows:

@@ -11,6 +11,7 @@ from typing import IO
 
 from mcidesk.errors import Refusal
 from mcidesk.files import atomic_file
+from mcidesk.language import tr
 from mcidesk.records import folder, keys
 from mcidesk.records.database import Database
 from mcidesk.records.folder import DATABASE, KEY_FILE
@@ -32,7 +33,9 @@ def write_backup(
     assert database.path
     records = database.path.parent
     if path.resolve().is_relative_to(records.resolve()):
-        raise Refusal(f"{path}: a backup cannot be kept inside the records' own folder")
+        raise Refusal(
+            tr("{path}: a backup cannot be kept inside the records' own folder", path=path)
+        )
     with (
         database.snapshot() as snapshot,
         atomic_file(path, overwrite=overwrite, partial=_fresh_partial(path, records)) as file,
@@ -62,15 +65,21 @@ def unpack_backup(path: Path, into: Path, progress: Progress) -> None:
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, NotImplementedError) as error:
-        raise Damaged(f"{path}: not an MCI Desk backup, or only part of one") from error
+        raise Damaged(
+            tr("{path}: not an MCI Desk backup, or only part of one", path=path)
+        ) from error
     except OSError as error:
-        raise Refusal(f"{path}: cannot be read ({error.strerror})") from error
+        raise Refusal(
+            tr("{path}: cannot be read ({cause})", path=path, cause=error.strerror)
+        ) from error
     with archive:
         if not {KEY_FILE, DATABASE} <= set(archive.namelist()):
-            raise Refusal(f"{path}: not an MCI Desk backup")
+            raise Refusal(tr("{path}: not an MCI Desk backup", path=path))
         size = sum(archive.getinfo(name).file_size for name in (KEY_FILE, DATABASE))
         if size > shutil.disk_usage(into).free:
-            raise Refusal(f"{path}: there is not enough room on the disk to restore it")
+            raise Refusal(
+                tr("{path}: there is not enough room on the disk to restore it", path=path)
+            )
         try:
             archive.extract(KEY_FILE, into)
             with archive.open(DATABASE) as source, (into / DATABASE).open("wb") as target:
@@ -78,11 +87,13 @@ def unpack_backup(path: Path, into: Path, progress: Progress) -> None:
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise damaged_backup(path) from error
         except OSError as error:
-            raise Refusal(f"{path}: cannot be unpacked ({error.strerror})") from error
+            raise Refusal(
+                tr("{path}: cannot be unpacked ({cause})", path=path, cause=error.strerror)
+            ) from error
 
 
 def damaged_backup(path: Path) -> Damaged:
-    return Damaged(f"{path}: this backup is damaged. Nothing was changed.")
+    return Damaged(tr("{path}: this backup is damaged. Nothing was changed.", path=path))
 
 
 def _copy(source: IO[bytes], target: IO[bytes], size: int, progress: Progress) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import sqlcipher3
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records import keys
 from mcidesk.records.models import Account
 from mcidesk.records.progress import Progress
@@ -104,7 +105,7 @@ class Database:
             if self._met_bad_page and self._connection and not self._connection.in_transaction:
                 self.connect(self._secret)  # so that the sound pages can still be used
             if self._connection is None:
-                raise Locked("The records are locked.")
+                raise Locked(tr("The records are locked."))
             yield self._connection
 
     @contextmanager
@@ -181,12 +182,16 @@ class Database:
         """Better to hear of a full disk before the patient has the pen in hand."""
         if self.path and shutil.disk_usage(self.path).free < _ROOM_FOR_A_VISIT_MB * 1e6:
             raise DiskFull(
-                f"{self.path}: the disk has under {_ROOM_FOR_A_VISIT_MB} MB free. "
-                "Make room before starting a visit."
+                tr(
+                    "{path}: the disk has under {least} MB free. Make room before "
+                    "starting a visit.",
+                    path=self.path,
+                    least=_ROOM_FOR_A_VISIT_MB,
+                )
             )
 
     def damaged(self) -> Damaged:
-        return Damaged(f"{self.path}: the records are damaged. Restore a backup.")
+        return Damaged(tr("{path}: the records are damaged. Restore a backup.", path=self.path))
 
     def _set_up(self) -> None:
         with self.held() as connection:
@@ -224,14 +229,21 @@ class Database:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code == _FULL:
                 raise DiskFull(
-                    f"{self.path}: the disk is full, so the last change was not saved. "
-                    "Everything before it is safe. Make room and try again."
+                    tr(
+                        "{path}: the disk is full, so the last change was not saved. Everything "
+                        "before it is safe. Make room and try again.",
+                        path=self.path,
+                    )
                 ) from error
             if code in (_CORRUPT, _NOT_A_DATABASE):
                 raise self.damaged() from error
             if code in (_READ_ONLY, _IO_ERROR, _CANNOT_OPEN):
                 raise Refusal(
-                    f"{self.path}: cannot be read or written ({error}). "
-                    "Check that the disk is connected, writable and not full."
+                    tr(
+                        "{path}: cannot be read or written ({error}). Check that the disk is "
+                        "connected, writable and not full.",
+                        path=self.path,
+                        error=error,
+                    )
                 ) from error
             raise

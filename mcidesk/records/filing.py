@@ -5,6 +5,7 @@ that record's home: the one at the end of its merges. So a merge can always be u
 """
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
 from mcidesk.records.models import Move, Patient
@@ -30,7 +31,7 @@ class Filing:
         with self._db.transaction():
             patient, into = self._patients.home(patient_id), self._patients.home(into_id)
             if patient.id == into.id:
-                raise Refusal("These are one record already.")
+                raise Refusal(tr("These are one record already."))
             self._db.rows(
                 "UPDATE patients SET merged_into = iif(id = ?1, ?2, NULL) WHERE id IN (?1, ?3)",
                 (patient.id, into.uid, into.id),
@@ -87,11 +88,11 @@ class Filing:
     def move(self, visit_id: int, patient_id: int, reason: str) -> None:
         """A signed version names its patient, so its successor is opened, to be signed again."""
         if not (reason := reason.strip()):
-            raise Refusal("Please give a reason.")
+            raise Refusal(tr("Please give a reason."))
         with self._db.transaction():
             visit, to = self._versions.outline(visit_id), self._patients.home(patient_id)
             if visit.patient.id == to.id:
-                raise Refusal("The visit is filed under that patient already.")
+                raise Refusal(tr("The visit is filed under that patient already."))
             if visit.signature:
                 self._visits.amend(visit_id, reason)
             self._audit.record("visit_moved_out", visit.patient.id, visit_id)

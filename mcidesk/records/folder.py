@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records.refusals import InUse
 
 RECORDS = "records"
@@ -30,10 +31,12 @@ def claim(home: Path) -> BaseFileLock:
         for unfinished in (*home.glob(f"{INCOMING}*"), *home.glob(f"{OUTGOING}*")):
             shutil.rmtree(unfinished, ignore_errors=True)
     except Timeout:
-        raise InUse("MCI Desk is already open on this computer. Use that window.") from None
+        raise InUse(tr("MCI Desk is already open on this computer. Use that window.")) from None
     except OSError as error:
         lock.release()
-        raise Refusal(f"{home}: cannot be written ({error.strerror})") from error
+        raise Refusal(
+            tr("{home}: cannot be written ({cause})", home=home, cause=error.strerror)
+        ) from error
     return lock
 
 
@@ -45,7 +48,9 @@ def staging(home: Path, name: str) -> Iterator[Path]:
         folder.mkdir(mode=0o700)
         yield folder
     except OSError as error:
-        raise Refusal(f"{home}: cannot be written ({error.strerror})") from error
+        raise Refusal(
+            tr("{home}: cannot be written ({cause})", home=home, cause=error.strerror)
+        ) from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -89,4 +94,6 @@ def erase_set_aside(home: Path) -> None:
         try:
             shutil.rmtree(folder)
         except OSError as error:
-            raise Refusal(f"{folder}: cannot be erased ({error.strerror})") from error
+            raise Refusal(
+                tr("{folder}: cannot be erased ({cause})", folder=folder, cause=error.strerror)
+            ) from error

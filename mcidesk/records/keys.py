@@ -21,6 +21,7 @@ from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from mcidesk.errors import Refusal
 from mcidesk.files import write_atomically
 from mcidesk.frozen import Frozen
+from mcidesk.language import tr
 from mcidesk.records.models import SHORTEST_PASSPHRASE
 from mcidesk.records.refusals import Damaged, TooNew, WrongSecret
 
@@ -74,12 +75,17 @@ def secret_from_recovery_key(typed: str) -> bytes:
         secret = base64.b32decode(letters)[:_SECRET_BYTES]
         if recovery_key(secret).replace("-", "") == letters:
             return secret
-    raise WrongSecret("That recovery key is mistyped: it has eight groups of four characters.")
+    raise WrongSecret(tr("That recovery key is mistyped: it has eight groups of four characters."))
 
 
 def check_passphrase(passphrase: str) -> None:
     if len(passphrase.strip()) < SHORTEST_PASSPHRASE:
-        raise Refusal(f"A passphrase needs at least {SHORTEST_PASSPHRASE} characters.")
+        raise Refusal(
+            tr(
+                "A passphrase needs at least {shortest_passphrase} characters.",
+                shortest_passphrase=SHORTEST_PASSPHRASE,
+            )
+        )
 
 
 def wrap(secret: bytes, passphrase: str) -> Wrapped:
@@ -94,7 +100,7 @@ def unwrap(key: Wrapped, passphrase: str) -> bytes:
     try:
         return _cipher(passphrase, salt, key.argon2id).decrypt(nonce, wrapped, None)
     except InvalidTag:
-        raise WrongSecret("That is not the passphrase.") from None
+        raise WrongSecret(tr("That is not the passphrase.")) from None
 
 
 def same_name(one: str, other: str) -> bool:
@@ -107,7 +113,9 @@ def open_slot(slots: list[Slot], name: str, passphrase: str) -> tuple[bytes, Wra
     own = [slot.key for slot in slots if not slot.name or same_name(slot.name, name)]
     if not own:
         names = ", ".join(dict.fromkeys(slot.name for slot in slots))
-        raise WrongSecret(f"No account of that name is enabled. These are: {names}.")
+        raise WrongSecret(
+            tr("No account of that name is enabled. These are: {names}.", names=names)
+        )
     for key in own[:-1]:  # there are two while a change of passphrase is unfinished
         with suppress(WrongSecret):
             return unwrap(key, passphrase), key
@@ -120,14 +128,18 @@ def write_key_file(path: Path, slots: list[Slot]) -> None:
 
 
 def read_key_file(path: Path) -> list[Slot]:
-    damaged = Damaged(f"{path}: the key file is missing or damaged. Use the recovery key.")
+    damaged = Damaged(
+        tr("{path}: the key file is missing or damaged. Use the recovery key.", path=path)
+    )
     try:
         fields = json.loads(path.read_bytes())
         # Without the sum, a flipped bit would be reported as a wrong passphrase.
         if fields.pop("sum") != _sum(fields):
             raise damaged
         if (format_ := fields.pop("format")) > FORMAT:
-            raise TooNew(f"{path}: written by a newer version of MCI Desk. Update the app.")
+            raise TooNew(
+                tr("{path}: written by a newer version of MCI Desk. Update the app.", path=path)
+            )
         slots = [{"name": "", "key": fields}] if format_ == 1 else fields["slots"]
         return [Slot.model_validate(slot) for slot in slots]
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
 from mcidesk.records.models import LONGEST_TEXT, Patient, PatientListing, new_uid
@@ -67,7 +68,7 @@ class Patients:
     def get(self, patient_id: int) -> Patient:
         found = self._where("id = ?", patient_id)
         if not found:
-            raise Refusal("That patient is not in the records.")
+            raise Refusal(tr("That patient is not in the records."))
         return found[0]
 
     def known_as(self, uid: str) -> Patient | None:
@@ -165,12 +166,22 @@ class Patients:
     def check(self, patient: Patient) -> None:
         """Refuse details that cannot be right."""
         if not (patient.name.strip() or patient.record_number.strip()):
-            raise Refusal("A patient needs a name or a record number.")
+            raise Refusal(tr("A patient needs a name or a record number."))
         if max(len(patient.name), len(patient.record_number)) > LONGEST_TEXT:
-            raise Refusal(f"A name or record number can have at most {LONGEST_TEXT} characters.")
+            raise Refusal(
+                tr(
+                    "A name or record number can have at most {longest_text} characters.",
+                    longest_text=LONGEST_TEXT,
+                )
+            )
         born = patient.birth_date
         if born and (born.year < _EARLIEST_BIRTH_YEAR or born > self._db.clock().date()):
-            raise Refusal(f"A birth date lies between {_EARLIEST_BIRTH_YEAR} and today.")
+            raise Refusal(
+                tr(
+                    "A birth date lies between {earliest_birth_year} and today.",
+                    earliest_birth_year=_EARLIEST_BIRTH_YEAR,
+                )
+            )
 
     def _where(self, test: str, *values: object) -> list[Patient]:
         rows = self._db.rows(f"SELECT details FROM patients WHERE {test} ORDER BY id", values)

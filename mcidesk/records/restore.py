@@ -12,6 +12,7 @@ from threading import Lock
 from typing import TypeVar
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records import backup, chain, folder, keys
 from mcidesk.records.accounts import tidy_name
 from mcidesk.records.keys import Wrapped
@@ -57,7 +58,9 @@ class Restore:
             except Damaged as error:
                 raise backup.damaged_backup(path) from error
             except TooNew as error:
-                message = f"{path}: made by a newer version of MCI Desk. Update the app."
+                message = tr(
+                    "{path}: made by a newer version of MCI Desk. Update the app.", path=path
+                )
                 raise TooNew(message) from error
             self._present: Store | None = store
             try:
@@ -83,7 +86,7 @@ class Restore:
     def finish(self) -> Path | None:
         """Returns the folder to which the replaced records were moved, if there were any."""
         if not self._decided.acquire(blocking=False):
-            raise Refusal("Nothing was restored. Cancel, and choose the backup again.")
+            raise Refusal(tr("Nothing was restored. Cancel, and choose the backup again."))
         store, database = self._store, self._backup.database
         with self._held:
             database.account = self.account or Account(name=self._name, role="administrator")

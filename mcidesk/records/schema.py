@@ -5,6 +5,7 @@ To change the tables, or the JSON kept in them, append a step: released steps ar
 
 from collections.abc import Callable
 
+from mcidesk.language import tr
 from mcidesk.records import from_release_1
 from mcidesk.records.database import Database
 from mcidesk.records.refusals import TooNew
@@ -172,7 +173,12 @@ def migrate(database: Database, *, new: bool) -> int:
     """Take the pending steps, inside the caller's transaction. Returns the version before them."""
     [(version,)] = database.rows("PRAGMA user_version")
     if version > len(MIGRATIONS):
-        raise TooNew(f"{database.path}: written by a newer version of MCI Desk. Update the app.")
+        raise TooNew(
+            tr(
+                "{path}: written by a newer version of MCI Desk. Update the app.",
+                path=database.path,
+            )
+        )
     if version == 0 and not new:
         raise database.damaged()
     for number, step in enumerate(MIGRATIONS[version:], start=version + 1):

@@ -10,6 +10,7 @@ from filelock import BaseFileLock
 
 from mcidesk import paths
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records import backup, folder, keys, schema
 from mcidesk.records.accounts import Accounts, tidy_name
 from mcidesk.records.attempts import Attempts
@@ -74,7 +75,9 @@ class Store:
     @property
     def folder(self) -> Path:
         if self._folder is None:
-            raise Refusal("The demonstration keeps no records, so it has no passphrase or backup.")
+            raise Refusal(
+                tr("The demonstration keeps no records, so it has no passphrase or backup.")
+            )
         return self._folder
 
     @property
@@ -112,7 +115,7 @@ class Store:
     def create(self, passphrase: str, name: str = "Administrator") -> str:
         """Make empty records, unlock them, and return the recovery key for printing."""
         if self.exists:
-            raise Refusal(f"{self.folder}: there are records here already")
+            raise Refusal(tr("{folder}: there are records here already", folder=self.folder))
         secret = keys.new_secret()
         with folder.staging(self.folder.parent, folder.INCOMING) as staged:
             with self.like(staged) as new:
@@ -150,7 +153,12 @@ class Store:
     def connect(self, secret: bytes, progress: Progress = unwatched, *, new: bool = False) -> None:
         """Open the database and bring it up to date, wholly or not at all."""
         if not (new or self.database.is_written):
-            raise Damaged(f"{self.folder}: the records' database is missing. Restore a backup.")
+            raise Damaged(
+                tr(
+                    "{folder}: the records' database is missing. Restore a backup.",
+                    folder=self.folder,
+                )
+            )
         self.database.connect(secret)
         with self.database.shut_on_failure(), self.together():
             if schema.migrate(self.database, new=new) == 1:
@@ -165,14 +173,16 @@ class Store:
             if not self.database.is_written:
                 raise
             raise WrongSecret(
-                "That recovery key does not open these records: "
-                "it is for others, or they are damaged."
+                tr(
+                    "That recovery key does not open these records: it is for others, or they are "
+                    "damaged."
+                )
             ) from None
 
     def lock(self) -> None:
         """Close the database and forget its key. Other copies of the app stay shut out."""
         if self.throwaway:
-            raise Refusal("The demonstration has no passphrase, so it cannot be locked.")
+            raise Refusal(tr("The demonstration has no passphrase, so it cannot be locked."))
         self.database.disconnect()
 
     def verify(self, progress: Progress = unwatched) -> None:

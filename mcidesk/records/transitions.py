@@ -9,6 +9,7 @@ from datetime import datetime
 
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Ink
+from mcidesk.language import tr
 from mcidesk.records.models import Attempt, Cause, Uptime, Visit
 from mcidesk.tasks.spec import Drawing
 
@@ -18,12 +19,12 @@ NO_PAGE = Drawing(Ink((), (297.0, 210.0)))
 
 def require_untried(visit: Visit, task: str) -> None:
     if visit.attempt(task):
-        raise Refusal("This test has an attempt already. Repeat it to draw again.")
+        raise Refusal(tr("This test has an attempt already. Repeat it to draw again."))
 
 
 def attempt_to_repeat(visit: Visit, task: str) -> Attempt:
     if not (attempt := visit.attempt(task)):
-        raise Refusal("This test has no attempt to repeat.")
+        raise Refusal(tr("This test has no attempt to repeat."))
     return attempt
 
 
@@ -32,7 +33,7 @@ def finished(
 ) -> Attempt:
     """With or without ink: a page left blank is a result."""
     if attempt.status != "drawing":
-        raise Refusal("This attempt has ended already.")
+        raise Refusal(tr("This attempt has ended already."))
     return _ended(attempt, at, status="finished", finished_uptime=uptime, finished_ms=ms)
 
 
@@ -42,7 +43,7 @@ def not_testable(attempt: Attempt, at: datetime, cause: Cause, reason: str) -> A
 
 def repeated(attempt: Attempt, at: datetime, reason: str) -> Attempt:
     if not reason.strip():
-        raise Refusal("Please give a reason.")
+        raise Refusal(tr("Please give a reason."))
     reasons = "; ".join(filter(None, [attempt.reason, reason.strip()]))
     return _ended(attempt, at, status="repeated", reason=reasons)
 

@@ -9,6 +9,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records import samples
 from mcidesk.records.audit import Audit
 from mcidesk.records.database import Database
@@ -31,7 +32,7 @@ class Versions:
         """The newest outline, for changing."""
         visit = self.outline(visit_id)
         if visit.signature:
-            raise Signed("This visit is signed. Amend it to make a change.")
+            raise Signed(tr("This visit is signed. Amend it to make a change."))
         return visit
 
     def summary(self, visit_id: int) -> VisitSummary:
@@ -127,5 +128,5 @@ class Versions:
             (visit_id, version),
         )
         if not rows:
-            raise Refusal("That visit is not in the records.")
+            raise Refusal(tr("That visit is not in the records."))
         return Visit.model_validate_json(rows[0][0]), rows[0][1]

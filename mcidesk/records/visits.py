@@ -143,7 +143,7 @@ class Visits:
             )
             changes["moca_total"] = next(mocas, None)
         if changes.get("moca_total") not in (None, *range(31)):
-            raise Refusal("A MoCA total is a whole number from 0 to 30.")
+            raise Refusal(tr("A MoCA total is a whole number from 0 to 30."))
         with self._db.transaction():
             visit = self._versions.unsigned(visit_id)
             if changes.get("moca_total", visit.moca_total) != visit.moca_total:
@@ -162,7 +162,7 @@ class Visits:
             visit = self._versions.unsigned(visit_id)
             attempt = visit.attempt(task)
             if attempt and attempt.status == "not_testable":
-                raise Refusal("A test that could not be given has no score.")
+                raise Refusal(tr("A test that could not be given has no score."))
             self._db.insert(
                 "INSERT INTO scores (visit_id, task, details) VALUES (?, ?, ?)",
                 (visit_id, task, score.model_dump_json()),
@@ -197,7 +197,7 @@ class Visits:
         with self._db.transaction():
             visit = self._versions.unsigned(visit_id)
             if any(attempt.status == "drawing" for attempt in visit.attempts):
-                raise Refusal("A test is still open. Finish it, or mark it as not testable.")
+                raise Refusal(tr("A test is still open. Finish it, or mark it as not testable."))
             if self._db.has_ledger and self._db.rows(_DISPUTED, (visit.uid, visit.patient.uid)):
                 raise Refusal(
                     tr("Two tablets made different changes. Settle them first, under Patients.")
@@ -233,11 +233,11 @@ class Visits:
     def amend(self, visit_id: int, reason: str) -> Visit:
         """Open the next version of a signed visit, as a copy of it."""
         if not reason.strip():
-            raise Refusal("An amendment needs a reason.")
+            raise Refusal(tr("An amendment needs a reason."))
         with self._db.transaction():
             visit = self._versions.outline(visit_id)
             if not visit.signature:
-                raise Refusal("This visit is not signed, so it can be changed as it is.")
+                raise Refusal(tr("This visit is not signed, so it can be changed as it is."))
             version = visit.version + 1
             amended = visit.model_copy(
                 update={"version": version, "signature": None, "amendment_reason": reason.strip()}
@@ -252,7 +252,7 @@ class Visits:
             with self._db.transaction():
                 visit = self._versions.outline(visit_id, 1)
                 if visit.signature:
-                    raise Refusal("A signed visit is deleted only with its patient.")
+                    raise Refusal(tr("A signed visit is deleted only with its patient."))
                 self._audit.record("visit_deleted", visit.patient.id, visit_id)
                 self._db.rows("DELETE FROM visits WHERE id = ?", (visit_id,))
             self._db.empty_log()
@@ -260,14 +260,22 @@ class Visits:
 
 def _check_points(task: str, score: ClinicianScore) -> None:
     if task not in TASKS:
-        raise Refusal(f"There is no test called {task}.")
-    title, rubric = TASKS[task].title, {item.key: item for item in TASKS[task].rubric}
+        raise Refusal(tr("There is no test called {task}.", task=task))
+    title, rubric = tr(TASKS[task].title), {item.key: item for item in TASKS[task].rubric}
     for key, points in score.points.items():
         if (item := rubric.get(key)) is None:
-            raise Refusal(f"{title} has no item called {key}.")
+            raise Refusal(tr("{title} has no item called {key}.", title=title, key=key))
         if not (points in item.choices if item.choices else 0 <= points < math.inf):
-            allowed = ", ".join(f"{choice:g}" for choice in item.choices) or "0 or more"
-            raise Refusal(f"{title}: {points:g} is not on the scale of “{item.label}” ({allowed}).")
+            allowed = ", ".join(f"{choice:g}" for choice in item.choices) or tr("0 or more")
+            raise Refusal(
+                tr(
+                    "{title}: {points:g} is not on the scale of “{label}” ({allowed}).",
+                    title=title,
+                    points=points,
+                    label=tr(item.label),
+                    allowed=allowed,
+                )
+            )
     if why := TASKS[task].impossible(score.points):
         raise Refusal(why)
 

@@ -75,8 +75,6 @@ _CORRECTIONS = {
     ),
 }
 
-date_text = local_date
-
 
 def title(task: str) -> str:
     return wording.titles([task])
@@ -284,7 +282,7 @@ def limit_texts(limits: Iterable[Limit], *, free_text: bool = True) -> list[str]
 
 def reason_text(cause: str, typed: str) -> str:
     """Why a test was repeated or could not be given."""
-    return ": ".join(filter(None, [tr(_CAUSES.get(cause, "")), typed]))
+    return ": ".join(filter(None, [tr(_CAUSES.get(cause, "")), tr(typed)]))
 
 
 def _named(limit: Limit, free_text: bool) -> str:

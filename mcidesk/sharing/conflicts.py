@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from mcidesk.errors import Refusal
-from mcidesk.language import tr
+from mcidesk.language import later, tr
 from mcidesk.records import samples
 from mcidesk.records.models import Attempt
 from mcidesk.records.store import Store
@@ -65,7 +65,7 @@ def settle(store: Store, conflict: Conflict, chosen: Side) -> None:
         written = (_settle_late if conflict.late else _settle_field)(state, conflict, chosen)
         state.write(written, ledger.author())
         if conflict.kind == "visit" and ledger.is_orphan(state):
-            raise Refusal("That patient is not in the records.")
+            raise Refusal(tr("That patient is not in the records."))
         ledger.show(key, state, {}, unsent=True)
         store.audit.record("conflict_settled", conflict.patient_id, conflict.visit_id)
 
@@ -116,7 +116,7 @@ def _with_drawings(name: str, chosen: Fields, other: Fields | None) -> Fields:
     if not (name.startswith("test/") and other):
         return chosen
     have = {attempt["uid"] for attempt in chosen["attempts"]}
-    aside = {"status": "repeated", "reason": tr("Given on two tablets")}
+    aside = {"status": "repeated", "reason": later("Given on two tablets")}
     others = [
         attempt if attempt["status"] == "repeated" else attempt | aside
         for attempt in other["attempts"]

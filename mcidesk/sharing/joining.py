@@ -16,7 +16,7 @@ from pydantic import ConfigDict
 from mcidesk.errors import Refusal
 from mcidesk.files import write_atomically
 from mcidesk.frozen import Frozen
-from mcidesk.language import tr
+from mcidesk.language import later, tr
 from mcidesk.records import folder, keys
 from mcidesk.records.keys import Wrapped
 from mcidesk.records.progress import Progress, share
@@ -121,7 +121,7 @@ def _bring(old: Store, new: Store, exchange: Exchange, progress: Progress) -> No
     ):
         for attempt in old.visits.get(visit_id, strokes=False).attempts:
             if attempt.status == "drawing":  # only an attempt that has ended can travel
-                old.attempts.repeat(visit_id, attempt.task, tr("Left open"))
+                old.attempts.repeat(visit_id, attempt.task, later("Left open"))
     ledger.take_all()
     sql = "SELECT key FROM shared WHERE key GLOB ?"
     kinds = ("patient/*", "visit/*", "audit/*")

@@ -14,7 +14,7 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any
 
-from mcidesk.language import tr
+from mcidesk.language import later
 from mcidesk.records.models import Visit
 from mcidesk.sharing.kinds import Kind, released_number
 from mcidesk.sharing.states import Fields, Files, State, digest
@@ -152,7 +152,7 @@ class Visits(Kind):
             if theirs.gone is not None or any(
                 path.startswith("signed/") or path.endswith(test) for path in news
             ):
-                self._store.attempts.repeat(visit_id or 0, attempt["task"], tr("Left open"))
+                self._store.attempts.repeat(visit_id or 0, attempt["task"], later("Left open"))
 
     def write(self, uid: str, state: State, files: Files) -> None:
         visit_id = self._row(uid, state)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from mcidesk import __version__
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.paths import resource
 from mcidesk.ui import dialogs, faults, languages, theme
 from mcidesk.ui.capture.pen_events import keep_every_sample
@@ -26,7 +27,7 @@ def run(demo: bool = False) -> int:
         window = demo_window() if demo else Window(Door.at())
     except Refusal as refusal:
         print(refusal, file=sys.stderr)
-        dialogs.Dialog(None, "MCI Desk cannot start", label(str(refusal))).exec()
+        dialogs.Dialog(None, tr("MCI Desk cannot start"), label(str(refusal))).exec()
         return 1
     window.show_to_suit_screen()
     return app.exec()

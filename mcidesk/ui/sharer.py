@@ -7,6 +7,7 @@ from threading import Event, Thread
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records.refusals import Locked
 from mcidesk.ui import background
 from mcidesk.workflow.door import Door
@@ -91,7 +92,7 @@ class Sharer(QObject):
 
     def _go_on(self) -> None:
         if self._held.is_set() or self._stopped.is_set():
-            raise Locked("Sharing is held.")
+            raise Locked(tr("Sharing is held."))
 
     def _ended(self, outcome: Outcome, error: Exception | None) -> None:
         if not self._timer.isActive():

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
+from mcidesk.language import tr
 from mcidesk.ui import theme
 from mcidesk.ui.widgets import Tone
 
@@ -68,11 +69,14 @@ class Table(QTableWidget):
     """With the row's key."""
 
     def __init__(self, name: str, widths_px: dict[str, int]) -> None:
-        """A column of width 0 shares the spare room. The others widen for a title or a pill."""
+        """The titles are translated here.
+
+        A column of width 0 shares the spare room. The others widen for a title or a pill.
+        """
         super().__init__(0, len(widths_px))
         self._keys: list[int] = []
         self.setAccessibleName(name)
-        self.setHorizontalHeaderLabels(list(widths_px))
+        self.setHorizontalHeaderLabels(list(map(tr, widths_px)))
         self.setItemDelegate(_Tags(self))
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from mcidesk.errors import Refusal
-from mcidesk.language import current
+from mcidesk.language import current, tr
 from mcidesk.ui import background, dialogs
 from mcidesk.ui.access.gate import Gate
 from mcidesk.ui.desk import Desk, Place
@@ -31,7 +31,7 @@ class Window(QWidget):
     def __init__(self, door: Door) -> None:
         super().__init__()
         self.setObjectName("window")
-        self.setWindowTitle("MCI Desk (demonstration)" if door.throwaway else "MCI Desk")
+        self.setWindowTitle(tr("MCI Desk (demonstration)") if door.throwaway else "MCI Desk")
         self.desk = Desk(door, self)
         self.idle = IdleWatch(self)
         self.workspace: Workspace | None = None
@@ -101,8 +101,10 @@ class Window(QWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.capture and not self.capture.shut_down():
             event.ignore()
-            text = "Some strokes are not on disk yet. Put right what the page reports, then close."
-            dialogs.tell(self, "The drawing is not saved", text)
+            text = tr(
+                "Some strokes are not on disk yet. Put right what the page reports, then close."
+            )
+            dialogs.tell(self, tr("The drawing is not saved"), text)
             return
         if self.workspace:
             self.workspace.save()
@@ -110,7 +112,9 @@ class Window(QWidget):
             event.ignore()
             if self.workspace:  # a sitting has been shut down by now, and cannot go on
                 self._end_tests(self.workspace.place)
-            dialogs.confirm(self, "Close without saving?", loss, "Close", self._close, "danger")
+            dialogs.confirm(
+                self, tr("Close without saving?"), loss, tr("Close"), self._close, "danger"
+            )
             return
         self.idle.stop()
         self._stop_backing_up()

@@ -1,9 +1,8 @@
 """How the window names patients, visits and their state."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
-from mcidesk.language import local_date, local_moment, tr
+from mcidesk.language import local_date, tr
 from mcidesk.records.models import Patient, Visit, VisitSummary
 from mcidesk.scoring.results import Band
 from mcidesk.scoring.wording import BAND_TITLES
@@ -30,14 +29,6 @@ def identifiers(patient: Patient) -> str:
         tr("born {day}", day=born(patient)) if patient.birth_date else "",
     ]
     return " · ".join(filter(None, parts))
-
-
-def moment(when: datetime) -> str:
-    return local_moment(when)
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def battery(tasks: Sequence[str]) -> str:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontMetrics, QIcon, QSho
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
 from mcidesk.errors import Refusal
-from mcidesk.language import tr
+from mcidesk.language import later, tr
 from mcidesk.paths import resource
 from mcidesk.ui import dialogs, theme
 from mcidesk.ui.desk import Desk, PageName, Place
@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from mcidesk.workflow.sharing import Outcome
 
 _SECTIONS: dict[PageName, str] = {
-    "patients": "Patients",
-    "models": "Models",
-    "audit": "Audit",
-    "settings": "Settings",
+    "patients": later("Patients"),
+    "models": later("Models"),
+    "audit": later("Audit"),
+    "settings": later("Settings"),
 }
 _RAIL_PX = 88
 _TOAST_MS = 4000
@@ -43,7 +43,7 @@ class Workspace(QWidget):
         self.setAcceptDrops(True)
         self.page: Page | None = None
         self._pages = column(gap=0)
-        self._sections = {name: _rail_button(title, name) for name, title in _SECTIONS.items()}
+        self._sections = {name: _rail_button(tr(title), name) for name, title in _SECTIONS.items()}
         self._recall = _rail_button("", "recall")
         self._next_recall: Waiting | None = None
         self._sharing = _rail_button("", "sharing")
@@ -55,7 +55,7 @@ class Workspace(QWidget):
         else:
             self._sharing.hide()
         self._account = _rail_button("", "account")
-        self._account.setAccessibleName("Switch user")
+        self._account.setAccessibleName(tr("Switch user"))
         self._account.setMenu(QMenu(self._account))
         self._account.setStyleSheet("::menu-indicator { image: none; }")
         self._account.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -138,13 +138,13 @@ class Workspace(QWidget):
         except Refusal:  # damaged records must still lock
             return ""
         times = [f"{now + timedelta(seconds=s):%H:%M}" for s in due_in_s if s is not None]
-        return f"Recall due at {' and at '.join(times)}." if times else ""
+        return tr("Recall due at {times}.", times=tr(" and at ").join(times)) if times else ""
 
     def _leave_for(self, place: Place) -> None:
         self._mark_section()
         if self.page and (loss := self.page.unsaved()):
             leave = partial(self.show_place, place)
-            dialogs.confirm(self, "Leave without saving?", loss, "Leave", leave, "danger")
+            dialogs.confirm(self, tr("Leave without saving?"), loss, tr("Leave"), leave, "danger")
         else:
             self.show_place(place)
 
@@ -168,10 +168,10 @@ class Workspace(QWidget):
         self._recall.setObjectName("recall")
         self._recall.clicked.connect(self._open_next_recall)
         if self._desk.door.throwaway:
-            last: QWidget = pill("Demo", "warning")
-            last.setToolTip("The patients are made up, and nothing is kept.")
+            last: QWidget = pill(tr("Demo"), "warning")
+            last.setToolTip(tr("The patients are made up, and nothing is kept."))
         else:
-            last = lock = _rail_button("Lock", "lock")
+            last = lock = _rail_button(tr("Lock"), "lock")
             lock.setToolTip("Ctrl+L")
             lock.clicked.connect(lambda: self._desk.lock_asked.emit(""))
             QShortcut("Ctrl+L", self, lock.click)
@@ -206,13 +206,13 @@ class Workspace(QWidget):
         own, metrics = door.account, QFontMetrics(theme.font(12))
         short = metrics.elidedText(own.name, Qt.TextElideMode.ElideRight, _RAIL_PX - 22)
         self._account.setText(short.replace("&", "&&"))
-        self._account.setToolTip(f"<nobr>{escape(own.name)}, {own.role}</nobr>")
+        self._account.setToolTip(f"<nobr>{escape(own.name)}, {tr(own.role)}</nobr>")
         menu.clear()
         for other in door.people.all():
             if other.uid != own.uid and not other.disabled:
                 switch = partial(self._desk.lock_asked.emit, other.name)
-                menu.addAction(f"Switch to {other.name}".replace("&", "&&"), switch)
-        menu.addAction("People…", partial(self._desk.go, "settings", None, "people"))
+                menu.addAction(tr("Switch to {name}", name=other.name).replace("&", "&&"), switch)
+        menu.addAction(tr("People…"), partial(self._desk.go, "settings", None, "people"))
 
     def _go(self, name: PageName, _checked: bool = False) -> None:
         self._desk.go(name)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from mcidesk.language import later, tr
 from mcidesk.records.models import Account, Role
 from mcidesk.records.refusals import Locked, NotAllowed
 from mcidesk.records.store import Store
@@ -11,12 +12,15 @@ Permission = Literal["sign", "refile", "export_all", "set_up", "delete", "manage
 
 _CLINICAL: tuple[Role, ...] = ("clinician", "administrator")
 _RULES: dict[Permission, tuple[tuple[Role, ...], str]] = {
-    "sign": (_CLINICAL, "Only a clinician can sign or amend a visit."),
-    "refile": (_CLINICAL, "Only a clinician can merge patients, move a visit or settle changes."),
-    "export_all": (_CLINICAL, "Only a clinician can export everyone's visits."),
-    "set_up": (_CLINICAL, "Only a clinician can change the clinic's settings."),
-    "delete": (("administrator",), "Only an administrator can delete a patient."),
-    "manage": (("administrator",), "Only an administrator can do that."),
+    "sign": (_CLINICAL, later("Only a clinician can sign or amend a visit.")),
+    "refile": (
+        _CLINICAL,
+        later("Only a clinician can merge patients, move a visit or settle changes."),
+    ),
+    "export_all": (_CLINICAL, later("Only a clinician can export everyone's visits.")),
+    "set_up": (_CLINICAL, later("Only a clinician can change the clinic's settings.")),
+    "delete": (("administrator",), later("Only an administrator can delete a patient.")),
+    "manage": (("administrator",), later("Only an administrator can do that.")),
 }
 
 
@@ -30,6 +34,6 @@ class Area:
 
     def _require(self, permission: Permission) -> None:
         if self._store.locked:  # whoever was last at the desk is no longer known to be
-            raise Locked("The records are locked.")
+            raise Locked(tr("The records are locked."))
         if not may(self._store.account, permission):
-            raise NotAllowed(_RULES[permission][1])
+            raise NotAllowed(tr(_RULES[permission][1]))

@@ -1,5 +1,6 @@
 """Reading the audit trail."""
 
+from mcidesk.language import later, tr
 from mcidesk.records.events import Action
 from mcidesk.records.models import AuditEntry, TrailCheck
 from mcidesk.workflow.area import Area
@@ -19,8 +20,13 @@ class AuditTrail(Area):
 
 
 def verdict(check: TrailCheck) -> str:
-    if check.fault is None:
-        return f"All {check.sound_entries:,} entries are as written. Seal {check.seal}."
-    fault = "an entry was changed" if check.fault == "edit" else "entries are missing"
-    where = f"after entry {check.sound_entries:,}"
-    return f"The audit trail was altered outside the app: {where}, {fault}."
+    said = {
+        None: later("All {n:,} entries are as written. Seal {seal}."),
+        "edit": later(
+            "The audit trail was altered outside the app: after entry {n:,}, an entry was changed."
+        ),
+        "gap": later(
+            "The audit trail was altered outside the app: after entry {n:,}, entries are missing."
+        ),
+    }
+    return tr(said[check.fault], n=check.sound_entries, seal=check.seal)

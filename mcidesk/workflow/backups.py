@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records.models import BACKUP_SUFFIX, Setting, TrailCheck
 from mcidesk.records.progress import Progress, share, unwatched
 from mcidesk.records.refusals import Locked, NotAllowed
@@ -93,7 +94,7 @@ class Backups(Area):
 
         def go_on(_done: float) -> None:
             if self._stopping.is_set():
-                raise Locked("The records are locked.")
+                raise Locked(tr("The records are locked."))
 
         self._stopping.clear()
         try:
@@ -125,8 +126,11 @@ class Backups(Area):
         if recovery_key is None and not (account and may(account, "manage")):
             restore.discard()
             raise NotAllowed(
-                "Only an administrator can restore a backup. If your passphrase has changed since "
-                "it was made, unlock first and restore from Settings, or use the recovery key."
+                tr(
+                    "Only an administrator can restore a backup. If your passphrase has changed "
+                    "since it was made, unlock first and restore from Settings, or use the "
+                    "recovery key."
+                )
             )
         return restore
 
@@ -139,7 +143,9 @@ class Backups(Area):
         series = f"{plan.tag} {self._store.audit.latest('restored')}".encode()
         folder, start = Path(plan.folder), f"mcidesk-auto-{hashlib.sha256(series).hexdigest()[:6]}-"
         if not folder.is_dir():
-            raise Refusal(f"{folder}: the folder is not there. Is its disk connected?")
+            raise Refusal(
+                tr("{folder}: the folder is not there. Is its disk connected?", folder=folder)
+            )
         path = folder / f"{start}{self._store.now():%Y-%m-%d}{BACKUP_SUFFIX}"
         self._store.back_up(path, overwrite=True, progress=progress)
         earlier = sorted(p for p in folder.glob(f"{start}????-??-??{BACKUP_SUFFIX}") if p < path)

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from mcidesk.errors import Refusal
 from mcidesk.files import write_atomically
+from mcidesk.language import tr
 from mcidesk.records import keys
 from mcidesk.records.models import Account, Role
 from mcidesk.records.progress import Progress, unwatched
@@ -83,14 +84,14 @@ class People(Area):
         """Its name, its role, and whether it is disabled. What it signed keeps the old name."""
         self._require("manage")
         if account.disabled and account.uid == self._store.account.uid:
-            raise Refusal("You cannot disable your own account.")
+            raise Refusal(tr("You cannot disable your own account."))
         self._store.accounts.update(account)
 
     def reset_passphrase(self, account: Account, passphrase: str) -> None:
         """For someone else, who has forgotten theirs."""
         self._require("manage")
         if account.uid == self._store.account.uid:
-            raise Refusal("Changing your own passphrase takes the present one.")
+            raise Refusal(tr("Changing your own passphrase takes the present one."))
         self._store.accounts.set_passphrase(account.uid, passphrase)
 
     def _tidy(self) -> None:

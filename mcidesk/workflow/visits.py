@@ -9,7 +9,7 @@ from mcidesk.errors import Refusal
 from mcidesk.findings.derive import derive
 from mcidesk.findings.rules import OUTSIDE
 from mcidesk.findings.values import Case
-from mcidesk.language import tr
+from mcidesk.language import later, tr
 from mcidesk.records.models import ClinicianScore, OutsideScore, Sealed, Visit
 from mcidesk.records.refusals import NotAllowed
 from mcidesk.records.visits import VisitChanges
@@ -146,7 +146,7 @@ class VisitRules(Area):
             # Once the tests have come from paper, nothing leads back to an open practice.
             for attempt in visit.attempts:
                 if attempt.status == "drawing" and not TASKS[attempt.task].scored:
-                    store.attempts.repeat(visit_id, attempt.task, "Not finished")
+                    store.attempts.repeat(visit_id, attempt.task, later("Not finished"))
             signed = store.visits.sign(visit_id)
             findings = derive(signed, **cases.site(store), **cases.context(store, signed)).findings
             if findings.doubts and not doubts_checked:

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from mcidesk import __version__
 from mcidesk.errors import Refusal
-from mcidesk.language import tr
+from mcidesk.language import later, tr
 from mcidesk.paths import resource
 from mcidesk.records.refusals import Locked
 from mcidesk.scoring.wording import DISCLAIMER
@@ -46,7 +46,9 @@ from mcidesk.ui.widgets import (
 )
 from mcidesk.workflow.door import Door
 
-_FIRST_NAME = "Whoever first unlocks an earlier version's records becomes their administrator."
+_FIRST_NAME = later(
+    "Whoever first unlocks an earlier version's records becomes their administrator."
+)
 
 
 class Gate(QWidget):
@@ -82,20 +84,25 @@ class Gate(QWidget):
             self._try(lambda _: self._people.create_records(who, chosen), self._show_key)
 
         self._show(
-            "Welcome",
-            "Patients' records stay on this computer, encrypted. Choose your passphrase. "
-            "Colleagues can be added later, each with their own.",
-            [field("Your name", name), passphrase, language_choice()],
-            ("Create the records", create),
-            button("Restore a backup instead…", lambda: self._restore(name.text()), "quiet"),
+            tr("Welcome"),
+            tr(
+                "Patients' records stay on this computer, encrypted. Choose your passphrase. "
+                "Colleagues can be added later, each with their own."
+            ),
+            [field(tr("Your name"), name), passphrase, language_choice()],
+            (tr("Create the records"), create),
+            button(tr("Restore a backup instead…"), lambda: self._restore(name.text()), "quiet"),
             button(tr("Join shared records…"), self._join, "quiet"),
         )
         self._begin_at(name)
 
     def _show_key(self, key: str) -> None:
-        kept = QCheckBox("I have printed the key or written it down")
+        kept = QCheckBox(tr("I have printed the key or written it down"))
         action = self._show(
-            "Your recovery key", "", [RecoveryKey(key), kept], ("Continue", self.opened.emit)
+            tr("Your recovery key"),
+            "",
+            [RecoveryKey(key), kept],
+            (tr("Continue"), self.opened.emit),
         )
         action.setEnabled(False)
         kept.toggled.connect(action.setEnabled)
@@ -113,35 +120,37 @@ class Gate(QWidget):
             self._ask_key()
 
         self._show(
-            "Unlock",
-            "The records are locked.",
+            tr("Unlock"),
+            tr("The records are locked."),
             [
                 Banner(self._reminder, "warning"),
-                field("Your name", name, "" if self._people.names() else _FIRST_NAME),
-                field("Passphrase", passphrase),
+                field(tr("Your name"), name, "" if self._people.names() else tr(_FIRST_NAME)),
+                field(tr("Passphrase"), passphrase),
                 language_choice(),
             ],
-            ("Unlock", unlock),
-            button("Forgot the passphrase?", forgot, "quiet"),
-            button("Restore a backup…", lambda: self._restore(who()), "quiet"),
+            (tr("Unlock"), unlock),
+            button(tr("Forgot the passphrase?"), forgot, "quiet"),
+            button(tr("Restore a backup…"), lambda: self._restore(who()), "quiet"),
         )
         self._begin_at(passphrase if who() else name)
 
     def _ask_key(self) -> None:
         name, key, passphrase = name_field(self._name), QLineEdit(), NewPassphrase()
-        key.setPlaceholderText("Eight groups of four characters")
+        key.setPlaceholderText(tr("Eight groups of four characters"))
 
         def recover() -> None:
             typed = name.text(), key.text(), passphrase.value()
             self._try(partial(self._people.recover, *typed), self._open)
 
         self._show(
-            "Use the recovery key",
-            "It was shown for printing when the records were created. An administrator can also "
-            "set you a new passphrase, in Settings.",
-            [field("Your name", name), field("Recovery key", key), passphrase],
-            ("Set the passphrase and unlock", recover),
-            button("Back", self._ask_passphrase, "quiet"),
+            tr("Use the recovery key"),
+            tr(
+                "It was shown for printing when the records were created. An administrator can "
+                "also set you a new passphrase, in Settings."
+            ),
+            [field(tr("Your name"), name), field(tr("Recovery key"), key), passphrase],
+            (tr("Set the passphrase and unlock"), recover),
+            button(tr("Back"), self._ask_passphrase, "quiet"),
         )
         self._begin_at(key)
 
@@ -209,7 +218,7 @@ class Gate(QWidget):
 
         def progress(part: float) -> None:
             if self._gone.is_set():  # the upgrade is undone, and the app can close at once
-                raise Locked("The window was closed.")
+                raise Locked(tr("The window was closed."))
             upgrading()
             move(part)
 
@@ -218,7 +227,7 @@ class Gate(QWidget):
 
     def _show_upgrade(self) -> None:
         if self._progress.isHidden():
-            self._problem.say("Bringing the records up to date. This happens once.")
+            self._problem.say(tr("Bringing the records up to date. This happens once."))
             self._progress.show()
 
     def _set_busy(self, busy: bool) -> None:
@@ -241,11 +250,11 @@ def _brand() -> QFrame:
             STRETCH,
             mark,
             label("MCI Desk", "display"),
-            label("Drawing tests for the memory clinic", "heading"),
-            label("Clock, cube, trails and complex figure, by pen or from paper.", "muted"),
+            label(tr("Drawing tests for the memory clinic"), "heading"),
+            label(tr("Clock, cube, trails and complex figure, by pen or from paper."), "muted"),
             STRETCH,
-            label(DISCLAIMER, "caption"),
-            label(f"Version {__version__}", "caption"),
+            label(tr(DISCLAIMER), "caption"),
+            label(tr("Version {version}", version=__version__), "caption"),
             margin=48,
         )
     )

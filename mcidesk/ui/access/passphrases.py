@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr
 from mcidesk.records.models import LONGEST_ACCOUNT_NAME, SHORTEST_PASSPHRASE
 from mcidesk.ui.widgets import column, field
 
@@ -19,12 +20,20 @@ class NewPassphrase(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.first, self.again = secret_field(), secret_field()
-        self.first.setPlaceholderText(f"A few words, {SHORTEST_PASSPHRASE} characters or more")
+        self.first.setPlaceholderText(
+            tr(
+                "A few words, {shortest_passphrase} characters or more",
+                shortest_passphrase=SHORTEST_PASSPHRASE,
+            )
+        )
         self.setLayout(
-            column(field("New passphrase", self.first), field("New passphrase again", self.again))
+            column(
+                field(tr("New passphrase"), self.first),
+                field(tr("New passphrase again"), self.again),
+            )
         )
 
     def value(self) -> str:
         if self.first.text() != self.again.text():
-            raise Refusal("The two passphrases differ.")
+            raise Refusal(tr("The two passphrases differ."))
         return self.first.text()

@@ -7,15 +7,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QWidget
 
+from mcidesk.language import later, local_date, tr
 from mcidesk.ui import theme
 from mcidesk.ui.widgets import STRETCH, Card, button, column, label, row
 
 if TYPE_CHECKING:
     from PySide6.QtPrintSupport import QPrinter
 
-_ADVICE = (
-    "If the passphrase is forgotten, only this key opens the records and their backups. "
-    "Anyone who has it can read them, so keep it locked away, apart from this computer."
+_ADVICE = later(
+    "If the passphrase is forgotten, only this key opens the records and their "
+    "backups. Anyone who has it can read them, so keep it locked away, apart from "
+    "this computer."
 )
 
 
@@ -28,16 +30,16 @@ class RecoveryKey(QWidget):
         shown = label("\n".join("   ".join(part) for part in (groups[:half], groups[half:])), "key")
         shown.setAlignment(Qt.AlignmentFlag.AlignCenter)
         shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        printing = row(button("Print the key…", self._choose_printer), STRETCH)
-        self.setLayout(column(label(_ADVICE, "muted"), Card("", shown), printing))
+        printing = row(button(tr("Print the key…"), self._choose_printer), STRETCH)
+        self.setLayout(column(label(tr(_ADVICE), "muted"), Card("", shown), printing))
 
     def _print_on(self, printer: "QPrinter") -> None:
         sheet = QTextDocument()
         sheet.setDefaultFont(theme.font())
+        title, day = tr("MCI Desk recovery key"), tr("Printed on {}.", local_date(date.today()))
+        use = tr("To use it, choose “Forgot the passphrase?” on the unlock screen.")
         sheet.setHtml(
-            f"<h1>MCI Desk recovery key</h1><p>Printed on {date.today():%Y-%m-%d}.</p>"
-            f"<h2>{self.key}</h2><p>{_ADVICE}</p>"
-            "<p>To use it, choose <b>Forgot the passphrase?</b> on the unlock screen.</p>"
+            f"<h1>{title}</h1><p>{day}</p><h2>{self.key}</h2><p>{tr(_ADVICE)}</p><p>{use}</p>"
         )
         sheet.print_(printer)
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from mcidesk.language import later, local_moment, tr, trn
 from mcidesk.records.events import Action
 from mcidesk.records.models import TrailCheck
 from mcidesk.ui import background, theme, words
@@ -13,14 +14,25 @@ from mcidesk.workflow.audit import verdict
 
 _ROWS_AT_A_TIME = 200
 _ACTIONS: dict[Action, Tag] = {
-    "view": Tag("View"),
-    "edit": Tag("Edit", "info"),
-    "sign": Tag("Signature", "good"),
-    "export": Tag("Export", "warning"),
-    "delete": Tag("Deletion", "danger"),
-    "access": Tag("Access"),
+    "view": Tag(later("View")),
+    "edit": Tag(later("Change"), "info"),
+    "sign": Tag(later("Signature"), "good"),
+    "export": Tag(later("Export"), "warning"),
+    "delete": Tag(later("Deletion"), "danger"),
+    "access": Tag(later("Access")),
 }
-_COLUMNS = {"When": 190, "Who": 200, "Kind": 115, "What": 0, "Patient": 220, "Visit": 70}
+_COLUMNS = {
+    later("When"): 190,
+    later("Who"): 200,
+    later("Kind"): 115,
+    later("What"): 0,
+    later("Patient"): 220,
+    later("Visit"): 70,
+}
+
+
+def _tag(action: Action) -> Tag:
+    return Tag(tr(_ACTIONS[action].text), _ACTIONS[action].tone)
 
 
 class AuditPage(Page):
@@ -28,19 +40,19 @@ class AuditPage(Page):
         super().__init__(desk)
         self._patient_id = patient_id
         self._oldest_id: int | None = None
-        self.kind = combo({None: "Every kind"} | {key: tag.text for key, tag in _ACTIONS.items()})
-        self.kind.setAccessibleName("Kind of entry")
+        self.kind = combo({None: tr("Every kind")} | {key: _tag(key).text for key in _ACTIONS})
+        self.kind.setAccessibleName(tr("Kind of entry"))
         self.kind.currentIndexChanged.connect(lambda: self.open(""))
-        self.table = Table("Audit trail", _COLUMNS)
+        self.table = Table(tr("Audit trail"), _COLUMNS)
         self._count = label("", "muted")
-        self._older = button("Show older entries", self._add_older)
+        self._older = button(tr("Show older entries"), self._add_older)
         if patient_id is None:
-            header = Header("Audit trail", self.kind)
+            header = Header(tr("Audit trail"), self.kind)
         else:
             who = words.name(self.door.patients.get(patient_id))
             back = partial(desk.go, "patient", patient_id)
-            header = Header("Audit trail", self.kind, back=back, detail=who)
-        self._altered, self._sound = Banner(), label("Checking the trail…", "muted", wrap=False)
+            header = Header(tr("Audit trail"), self.kind, back=back, detail=who)
+        self._altered, self._sound = Banner(), label(tr("Checking the trail…"), "muted", wrap=False)
         foot = row((self._count, 1), self._sound, self._older)
         body = column(self._altered, (self.table, 1), foot, margin=theme.MARGIN_PX)
         self.frame(header, holder(body))
@@ -66,9 +78,9 @@ class AuditPage(Page):
             (
                 entry.id,
                 [
-                    words.moment(entry.at),
+                    local_moment(entry.at),
                     " · ".join(filter(None, (entry.user, entry.tablet))),
-                    _ACTIONS[entry.action],
+                    _tag(entry.action),
                     entry.what,
                     entry.patient,
                     str(entry.visit_id or ""),
@@ -80,8 +92,8 @@ class AuditPage(Page):
             self._oldest_id = entries[-1].id
         shown = self.table.rowCount()
         self._count.setText(
-            f"{words.count(shown, 'entry', 'entries')}, newest first"
+            trn("{n:,} entry, newest first", "{n:,} entries, newest first", shown)
             if shown
-            else "Nothing of this kind has happened yet."
+            else tr("Nothing of this kind has happened yet.")
         )
         self._older.setVisible(len(entries) == _ROWS_AT_A_TIME)

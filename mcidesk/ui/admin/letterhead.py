@@ -7,6 +7,7 @@ from PySide6.QtGui import QImage, QImageReader, QImageWriter, QPixmap
 from PySide6.QtWidgets import QLineEdit
 
 from mcidesk.errors import Refusal
+from mcidesk.language import tr, trc
 from mcidesk.records.models import Clinic
 from mcidesk.ui import dialogs
 from mcidesk.ui.widgets import Card, Choice, button, field, holder, label, row
@@ -22,13 +23,13 @@ class Letterhead(Card):
     def __init__(self, door: Door) -> None:
         clinic = door.settings.get(Clinic)
         name = QLineEdit(clinic.name, maxLength=120)
-        paper = Choice({"A4": "A4", "Letter": "Letter"}, clinic.paper)
-        logo, choose, remove = label("", "muted"), button("Choose…"), button("Remove")
+        paper = Choice({"A4": "A4", "Letter": trc("paper size", "Letter")}, clinic.paper)
+        logo, choose, remove = label("", "muted"), button(tr("Choose…")), button(tr("Remove"))
         super().__init__(
-            "Reports",
-            field("Clinic's name", name),
-            field("Logo", holder(row((logo, 1), choose, remove))),
-            field("Paper", paper),
+            tr("Reports"),
+            field(tr("Clinic's name"), name),
+            field(tr("Logo"), holder(row((logo, 1), choose, remove))),
+            field(tr("Paper"), paper),
         )
         self._door, self._logo, self._remove = door, logo, remove
         name.editingFinished.connect(lambda: self._change(name=name.text().strip()))
@@ -38,9 +39,9 @@ class Letterhead(Card):
         self._show_logo(clinic.logo_png)
 
     def _choose_logo(self) -> None:
-        kinds = "Pictures (*.png *.jpg *.jpeg *.svg *.webp *.bmp *.tif *.tiff)"
+        kinds = tr("Pictures (*.png *.jpg *.jpeg *.svg *.webp *.bmp *.tif *.tiff)")
         dialogs.choose_file(
-            self, "Choose a logo", kinds, lambda path: self._change(logo_png=_logo_png(path))
+            self, tr("Choose a logo"), kinds, lambda path: self._change(logo_png=_logo_png(path))
         )
 
     def _change(self, **changes: object) -> None:
@@ -51,7 +52,7 @@ class Letterhead(Card):
     def _show_logo(self, png: bytes | None) -> None:
         self._remove.setEnabled(png is not None)
         if png is None:
-            self._logo.setText("No logo")
+            self._logo.setText(tr("No logo"))
             return
         ratio = self.devicePixelRatioF()
         shown = QPixmap.fromImage(
@@ -68,7 +69,9 @@ def _logo_png(path: Path) -> bytes:
     reader.setAutoTransform(True)
     picture = reader.read()
     if picture.isNull():
-        raise Refusal(f"{path}: not a picture that can be read, or too large for a logo")
+        raise Refusal(
+            tr("{path}: not a picture that can be read, or too large for a logo", path=path)
+        )
     picture = picture.scaled(picture.size().boundedTo(_LARGEST_LOGO), _KEEP_SHAPE, _SMOOTH)
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(picture)

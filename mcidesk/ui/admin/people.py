@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from mcidesk.language import later, tr
 from mcidesk.records.models import Account, Role
 from mcidesk.ui import dialogs
 from mcidesk.ui.access.passphrases import NewPassphrase, name_field
@@ -30,12 +31,12 @@ from mcidesk.ui.widgets import (
 from mcidesk.workflow.door import Door
 
 _ROLES: dict[Role, str] = {
-    "assistant": "Adds patients, gives tests and scores them.",
-    "clinician": "Also signs and amends visits, exports tables and changes the settings.",
-    "administrator": "Also manages people, models and backups, and deletes patients.",
+    "assistant": later("Adds patients, gives tests and scores them."),
+    "clinician": later("Also signs and amends visits, exports tables and changes the settings."),
+    "administrator": later("Also manages people, models and backups, and deletes patients."),
 }
 _MOST_NAMES = 3
-_HAND_OVER = "Let them type it: whoever knows a passphrase can sign in that name."
+_HAND_OVER = later("Let them type it: whoever knows a passphrase can sign in that name.")
 
 
 class PeoplePanel(QWidget):
@@ -44,17 +45,17 @@ class PeoplePanel(QWidget):
         self._desk, self._door = desk, desk.door
         if self._door.throwaway:
             self.setLayout(
-                column(Banner("The demonstration keeps nothing, so it has no accounts."))
+                column(Banner(tr("The demonstration keeps nothing, so it has no accounts.")))
             )
             return
         self._rows = column(gap=10)
-        adding = button("Add a person…", self._add, "primary")
+        adding = button(tr("Add a person…"), self._add, "primary")
         adding.setEnabled(self._door.may("manage"))
-        people = Card("", row((label("People", "heading"), 1), adding), self._rows, STRETCH)
+        people = Card("", row((label(tr("People"), "heading"), 1), adding), self._rows, STRETCH)
         roles = Card(
-            "Roles",
-            facts({role.capitalize(): text for role, text in _ROLES.items()}),
-            label("Each has their own passphrase, and all open the same records.", "caption"),
+            tr("Roles"),
+            facts({tr(role).capitalize(): tr(text) for role, text in _ROLES.items()}),
+            label(tr("Each has their own passphrase, and all open the same records."), "caption"),
             STRETCH,
         )
         self.setLayout(row((people, 3), (roles, 2)))
@@ -72,12 +73,12 @@ class PeoplePanel(QWidget):
 
     def _row(self, account: Account) -> Item:
         own = account.uid == self._door.account.uid
-        role = account.role.capitalize() + (" · you" if own else "")
-        parts: list[Item] = [pill("Disabled")] if account.disabled else []
+        role = tr(account.role).capitalize() + (tr(" · you") if own else "")
+        parts: list[Item] = [pill(tr("Disabled"))] if account.disabled else []
         if self._door.may("manage"):
-            actions = {"Edit": self._edit}
+            actions = {tr("Edit"): self._edit}
             if not (own or account.disabled):
-                actions = {"New passphrase": self._reset} | actions
+                actions = {tr("New passphrase"): self._reset} | actions
             for title, action in actions.items():
                 parts.append(each := button(f"{title}…", partial(action, account)))
                 each.setAccessibleName(f"{title}: {account.name}")
@@ -92,19 +93,19 @@ class PeoplePanel(QWidget):
 
         dialogs.SlowDialog(
             self,
-            "Add a person",
-            field("Name", name, "As it should appear on a signed report."),
-            field("Role", role),
+            tr("Add a person"),
+            field(tr("Name"), name, tr("As it should appear on a signed report.")),
+            field(tr("Role"), role),
             passphrase,
-            label(_HAND_OVER, "caption"),
-            action="Add",
+            label(tr(_HAND_OVER), "caption"),
+            action=tr("Add"),
             work=work,
             done=lambda _: self._changed(),
         ).open()
 
     def _edit(self, account: Account) -> None:
         name, role = name_field(account.name), _role_choice(account.role)
-        disabled = QCheckBox("Disabled: cannot unlock the records")
+        disabled = QCheckBox(tr("Disabled: cannot unlock the records"))
         disabled.setChecked(account.disabled)
         disabled.setEnabled(account.uid != self._door.account.uid)
 
@@ -113,20 +114,20 @@ class PeoplePanel(QWidget):
             self._door.people.update(account.model_copy(update=changes))
             self._changed()
 
-        hint = "What is signed already keeps the name that it was signed with."
-        form = field("Name", name, hint), field("Role", role), disabled
-        dialogs.Dialog(self, "Edit a person", *form, action="Save", then=save).open()
+        hint = tr("What is signed already keeps the name that it was signed with.")
+        form = field(tr("Name"), name, hint), field(tr("Role"), role), disabled
+        dialogs.Dialog(self, tr("Edit a person"), *form, action=tr("Save"), then=save).open()
 
     def _reset(self, account: Account) -> None:
         passphrase = NewPassphrase()
         dialogs.SlowDialog(
             self,
-            "Set a new passphrase",
-            label(f"For {account.name}. {_HAND_OVER}"),
+            tr("Set a new passphrase"),
+            label(tr("For {}. {}", account.name, tr(_HAND_OVER))),
             passphrase,
-            action="Set it",
+            action=tr("Set it"),
             work=lambda: partial(self._door.people.reset_passphrase, account, passphrase.value()),
-            done=lambda _: self._desk.notify("The passphrase is changed"),
+            done=lambda _: self._desk.notify(tr("The passphrase is changed")),
         ).open()
 
 
@@ -134,20 +135,22 @@ class SharingReminder(Banner):
     """Until the passphrase is changed, colleagues who unlock as they always did sign as another."""
 
     def __init__(self, desk: Desk) -> None:
-        people = button("People…", partial(desk.go, "settings", None, "people"))
+        people = button(tr("People…"), partial(desk.go, "settings", None, "people"))
         super().__init__(_sharing(desk.door), "warning", people)
 
 
 def _sharing(door: Door) -> str:
     if not (names := door.people.still_sharing()):
         return ""
-    others = ", ".join(names[:_MOST_NAMES]) + (" and others" if names[_MOST_NAMES:] else "")
-    return (
-        f"Whoever knows the old shared passphrase now works and signs as {door.account.name}. "
-        f"See that each colleague has an account ({others}), then change your passphrase under "
-        "Security."
+    others = ", ".join(names[:_MOST_NAMES]) + (tr(" and others") if names[_MOST_NAMES:] else "")
+    return tr(
+        "Whoever knows the old shared passphrase now works and signs as {name}. See "
+        "that each colleague has an account ({others}), then change your passphrase "
+        "under Security.",
+        name=door.account.name,
+        others=others,
     )
 
 
 def _role_choice(current: Role) -> Choice:
-    return Choice({role: role.capitalize() for role in _ROLES}, current)
+    return Choice({role: tr(role).capitalize() for role in _ROLES}, current)

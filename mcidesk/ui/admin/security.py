@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from mcidesk.ui import dialogs, words
+from mcidesk.language import tr, trn
+from mcidesk.ui import dialogs
 from mcidesk.ui.access.passphrases import NewPassphrase, secret_field
 from mcidesk.ui.access.recovery_key import RecoveryKey
 from mcidesk.ui.admin.backups import BackupsCard
@@ -31,21 +32,21 @@ class Security(QWidget):
         super().__init__()
         self._desk, self._people = desk, desk.door.people
         if desk.door.throwaway:
-            text = "The demonstration keeps nothing, so it has no lock, passphrase or backup."
+            text = tr("The demonstration keeps nothing, so it has no lock, passphrase or backup.")
             self.setLayout(column(Banner(text)))
             return
         idle = combo(
-            {minutes: words.count(minutes, "minute") for minutes in _IDLE_MINUTES},
+            {minutes: trn("{n:,} minute", "{n:,} minutes", minutes) for minutes in _IDLE_MINUTES},
             desk.preferences.idle_minutes,
         )
         idle.activated.connect(lambda: desk.prefer(idle_minutes=idle.currentData()))
         idle.setEnabled(desk.door.may("set_up"))
-        key = button("Show the recovery key…", self._show_key)
+        key = button(tr("Show the recovery key…"), self._show_key)
         key.setEnabled(desk.door.may("manage"))
         access = Card(
-            "Access",
-            field("Lock when idle for", idle, "The app never locks during a test."),
-            row(button("Change my passphrase…", self._change_passphrase), key, STRETCH),
+            tr("Access"),
+            field(tr("Lock when idle for"), idle, tr("The app never locks during a test.")),
+            row(button(tr("Change my passphrase…"), self._change_passphrase), key, STRETCH),
             STRETCH,
         )
         self.setLayout(tiles([access, BackupsCard(desk)], 2))
@@ -58,22 +59,22 @@ class Security(QWidget):
 
         dialogs.SlowDialog(
             self,
-            "Change my passphrase",
-            label("The recovery key stays the same. Earlier backups keep the old passphrase."),
-            field("Present passphrase", old),
+            tr("Change my passphrase"),
+            label(tr("The recovery key stays the same. Earlier backups keep the old passphrase.")),
+            field(tr("Present passphrase"), old),
             new,
-            action="Change it",
+            action=tr("Change it"),
             work=work,
-            done=lambda _: self._desk.notify("The passphrase is changed"),
+            done=lambda _: self._desk.notify(tr("The passphrase is changed")),
         ).open()
 
     def _show_key(self) -> None:
         passphrase = secret_field()
         dialogs.SlowDialog(
             self,
-            "Show the recovery key",
-            field("Your passphrase", passphrase),
-            action="Show it",
+            tr("Show the recovery key"),
+            field(tr("Your passphrase"), passphrase),
+            action=tr("Show it"),
             work=lambda: partial(self._people.recovery_key, passphrase.text()),
-            done=lambda key: dialogs.Dialog(self, "Your recovery key", RecoveryKey(key)).open(),
+            done=lambda key: dialogs.Dialog(self, tr("Your recovery key"), RecoveryKey(key)).open(),
         ).open()

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QLayout, QLineEdit, QSpinBox, QWidget
 
+from mcidesk.language import later, tr
 from mcidesk.ui import theme
 from mcidesk.ui.admin.fhir_site import FhirCard
 from mcidesk.ui.admin.letterhead import Letterhead
@@ -27,24 +28,23 @@ from mcidesk.ui.widgets import (
 )
 
 _TABS = {
-    "clinic": "Clinic",
-    "tests": "Tests",
-    "findings": "Findings",
-    "pen": "Pen and screens",
-    "people": "People",
-    "sharing": "Sharing",
-    "security": "Security",
+    "clinic": later("Clinic"),
+    "tests": later("Tests"),
+    "findings": later("Findings"),
+    "pen": later("Pen and screens"),
+    "people": later("People"),
+    "sharing": later("Sharing"),
+    "security": later("Security"),
 }
-_DEVICES = {"auto": "Automatic", "cpu": "CPU", "gpu": "GPU"}
 
 
 class SettingsPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.tabs = Choice(_TABS, kind="tab")
+        self.tabs = Choice({key: tr(title) for key, title in _TABS.items()}, kind="tab")
         self.tabs.chosen.connect(self.open)
         self._body = column()
-        self.frame(Header("Settings", self.tabs), holder(self._body))
+        self.frame(Header(tr("Settings"), self.tabs), holder(self._body))
 
     def open(self, tab: str) -> None:
         self.save()
@@ -69,7 +69,7 @@ class SettingsPage(Page):
 
             content = self._for_clinicians(column(FindingsPanel(self.desk)))
         elif self.tab == "tests":
-            protocol = Card("Giving the tests", ProtocolPanel(self.door))
+            protocol = Card(tr("Giving the tests"), ProtocolPanel(self.door))
             cards = self._for_clinicians(row((protocol, 2), (self._scoring(), 1)))
             content = holder(column(ModelStatus(self.desk.assessor), cards))
         else:
@@ -92,25 +92,27 @@ class SettingsPage(Page):
         if self.door.may("set_up"):
             return shown
         shown.setEnabled(False)
-        return holder(column(Banner("Only a clinician can change these settings."), shown))
+        return holder(column(Banner(tr("Only a clinician can change these settings.")), shown))
 
     def _scoring(self) -> Card:
         preferences = self.desk.preferences
-        order = Choice({True: "My own scoring", False: "The result"}, preferences.score_first)
+        order = Choice(
+            {True: tr("My own scoring"), False: tr("The result")}, preferences.score_first
+        )
         order.chosen.connect(lambda first: self.desk.prefer(score_first=first))
-        device = Choice(_DEVICES, preferences.device)
+        device = Choice({"auto": tr("Automatic"), "cpu": "CPU", "gpu": "GPU"}, preferences.device)
         device.chosen.connect(lambda chosen: self.desk.prefer(device=chosen))
         return Card(
-            "Scoring",
+            tr("Scoring"),
             field(
-                "After the last test, show",
+                tr("After the last test, show"),
                 order,
-                "Scores that you give before seeing the result are recorded as blind.",
+                tr("Scores that you give before seeing the result are recorded as blind."),
             ),
             field(
-                "Run the models on",
+                tr("Run the models on"),
                 device,
-                "Automatic takes a GPU only if it passes the self-test and is faster.",
+                tr("Automatic takes a GPU only if it passes the self-test and is faster."),
             ),
             STRETCH,
         )

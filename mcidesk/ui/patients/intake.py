@@ -27,36 +27,36 @@ class Intake(dialogs.Dialog):
         self._patients, self._patient, self._saved = door.patients, patient, saved
         self.name = QLineEdit(patient.name, maxLength=LONGEST_TEXT)
         self.number = QLineEdit(patient.record_number, maxLength=LONGEST_TEXT)
-        self.born = DateField("birth date", patient.birth_date)
-        self.education = number_field(2, patient.education_years, "Not known")
+        self.born = DateField(tr("birth date"), patient.birth_date)
+        self.education = number_field(2, patient.education_years, tr("Not known"))
         self.language = combo({patient.language: patient.language} | languages(), patient.language)
         self.sex = combo(
             {"": tr("Not recorded"), "female": tr("Female"), "male": tr("Male")}, patient.sex
         )
-        self.hand = Choice({"right": "Right", "left": "Left"}, patient.hand)
-        self.confounds = {key: QCheckBox(text.capitalize()) for key, text in CONFOUNDS.items()}
+        self.hand = Choice({"right": tr("Right"), "left": tr("Left")}, patient.hand)
+        self.confounds = {key: QCheckBox(tr(text).capitalize()) for key, text in CONFOUNDS.items()}
         boxes = QGridLayout()
         boxes.setSpacing(0)
         for place, (key, box) in enumerate(self.confounds.items()):
             box.setChecked(key in patient.confounds)
             boxes.addWidget(box, *divmod(place, 3))
-        self.consent = QCheckBox("Consents to research use of their de-identified drawings")
+        self.consent = QCheckBox(tr("Consents to research use of their de-identified drawings"))
         self.consent.setChecked(patient.research_consent)
         super().__init__(
             parent,
-            "Edit patient" if patient.id else "New patient",
-            row((field("Name", self.name), 3), (field("Record number", self.number), 2)),
+            tr("Edit patient") if patient.id else tr("New patient"),
+            row((field(tr("Name"), self.name), 3), (field(tr("Record number"), self.number), 2)),
             row(
-                (field("Birth date", self.born), 4),
-                (field("Years of education", self.education), 2),
+                (field(tr("Birth date"), self.born), 4),
+                (field(tr("Years of education"), self.education), 2),
                 (field(tr("Sex"), self.sex), 2),
             ),
             row(
-                (field("Language of the instructions", self.language), 3),
-                (field("Drawing hand", self.hand), 2),
+                (field(tr("Language of the instructions"), self.language), 3),
+                (field(tr("Drawing hand"), self.hand), 2),
             ),
-            column(label("What may affect the drawings", "strong"), boxes, self.consent, gap=0),
-            action="Save" if patient.id else "Add patient",
+            column(label(tr("What may affect the drawings"), "strong"), boxes, self.consent, gap=0),
+            action=tr("Save") if patient.id else tr("Add patient"),
             then=self._check,
             width_px=680,
         )
@@ -66,7 +66,7 @@ class Intake(dialogs.Dialog):
     def _entered(self) -> Patient:
         years = number_in(self.education)
         if years is not None and years > _MOST_SCHOOL_YEARS:
-            raise Refusal(f"Years of education go from 0 to {_MOST_SCHOOL_YEARS}.")
+            raise Refusal(tr("Years of education go from 0 to {}.", _MOST_SCHOOL_YEARS))
         return Patient(
             id=self._patient.id,
             name=self.name.text(),
@@ -98,14 +98,14 @@ class Intake(dialogs.Dialog):
                 OneLine(words.identifiers(other), "muted"),
                 gap=0,
             )
-            instead = [] if patient.id else [button("Open", partial(self._finish, other))]
+            instead = [] if patient.id else [button(tr("Open"), partial(self._finish, other))]
             cards.append(Card("", row((who, 1), *instead), margin=12))
         dialogs.Dialog(
             self,
-            "Is this the same person?",
-            label("The records already have this record number, or this name and birth date."),
+            tr("Is this the same person?"),
+            label(tr("The records already have this record number, or this name and birth date.")),
             *cards,
-            action="No, save anyway",
+            action=tr("No, save anyway"),
             then=partial(self._save, patient),
             kind="secondary",
         ).open()

@@ -10,9 +10,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QLineEdit, QStackedLayout, QWidget
 
-from mcidesk.language import tr, trn
+from mcidesk.language import later, local_date, tr, trn
 from mcidesk.records.models import Patient, PatientListing
-from mcidesk.reports.summary import date_text
 from mcidesk.ui import dialogs, theme, words
 from mcidesk.ui.admin.backups import BackupReminder
 from mcidesk.ui.admin.people import SharingReminder
@@ -42,29 +41,31 @@ _MOST_ROWS = 100
 _MOST_WAITING = 3
 _WAITING_CHECK_MS = 5000
 _COLUMNS = {
-    "Name": 0,
-    "Record number": 170,
-    "Born": 130,
-    "Visits": 70,
-    "Last visit": 130,
-    "Status": 140,
-    "Screening": 150,
+    later("Name"): 0,
+    later("Record number"): 170,
+    later("Born"): 130,
+    later("Visits"): 70,
+    later("Last visit"): 130,
+    later("Status"): 140,
+    later("Screening"): 150,
 }
 
 
 class PatientsPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.search = QLineEdit(placeholderText="Search by name, record number or year of birth")
-        self.search.setAccessibleName("Search")
+        self.search = QLineEdit(
+            placeholderText=tr("Search by name, record number or year of birth")
+        )
+        self.search.setAccessibleName(tr("Search"))
         self.search.setClearButtonEnabled(True)
         self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.textChanged.connect(self._list)
         self.search.returnPressed.connect(self._open_match)
-        self.table = Table("Patients", _COLUMNS)
+        self.table = Table(tr("Patients"), _COLUMNS)
         self.table.opened.connect(partial(desk.go, "patient"))
         self._found: list[PatientListing] = []
-        self._empty = EmptyState("", "", button("New patient", self._add, "primary"))
+        self._empty = EmptyState("", "", button(tr("New patient"), self._add, "primary"))
         self._either = QStackedLayout()
         self._either.addWidget(self.table)
         self._either.addWidget(Card("", self._empty))
@@ -73,20 +74,25 @@ class PatientsPage(Page):
         self._waiting_shown: list[tuple[int, str]] = []
         self._waiting_strip = holder(self._waiting)
         status = ModelStatus(desk.assessor)
-        new = button("New patient", self._add, "primary")
+        new = button(tr("New patient"), self._add, "primary")
         new.setShortcut(QKeySequence.StandardKey.New)
         exports: dict[str, Callable[[], object]] = {
-            "All visits as a table (CSV)…": self._export_visits,
+            tr("All visits as a table (CSV)…"): self._export_visits,
             tr("All visits for REDCap…"): partial(self._export_folder, "redcap"),
             tr("Signed visits as FHIR…"): partial(self._export_folder, "fhir"),
         }
-        export = menu_button("Export", exports)
+        export = menu_button(tr("Export"), exports)
         export.setEnabled(self.door.may("export_all"))
-        self.tabs = Choice({"all": "Everyone", "to_sign": "To sign"}, "all", kind="tab")
+        self.tabs = Choice({"all": tr("Everyone"), "to_sign": tr("To sign")}, "all", kind="tab")
         self.tabs.chosen.connect(self.open)
         scans = button(tr("Import scans"), partial(desk.go, "scans"))
         header = Header(
-            "Patients", self.tabs, scans, button("Import a list…", self._import), export, new
+            tr("Patients"),
+            self.tabs,
+            scans,
+            button(tr("Import a list…"), self._import),
+            export,
+            new,
         )
         searching = row((self.search, 1), self._count, gap=16)
         self._to_sign = ToSign()
@@ -95,7 +101,12 @@ class PatientsPage(Page):
         self._views.addWidget(holder(column(searching, (self._either, 1))))
         self._views.addWidget(self._to_sign)
         self._views.addWidget(
-            Card("", EmptyState("Nothing to sign", "A visit comes here once its tests are given."))
+            Card(
+                "",
+                EmptyState(
+                    tr("Nothing to sign"), tr("A visit comes here once its tests are given.")
+                ),
+            )
         )
         notices = status, SharingReminder(desk), BackupReminder(desk), self._waiting_strip
         body = column(*notices, (self._views, 1), margin=theme.MARGIN_PX)
@@ -115,7 +126,9 @@ class PatientsPage(Page):
         self.tab = tab or "all"
         self.tabs.set_value(self.tab)
         unsigned = self.door.patients.count_to_sign()
-        self.tabs.buttons["to_sign"].setText(f"To sign ({unsigned:,})" if unsigned else "To sign")
+        self.tabs.buttons["to_sign"].setText(
+            tr("To sign ({unsigned:,})", unsigned=unsigned) if unsigned else tr("To sign")
+        )
         self._show_waiting()
         if self._sharing:
             self._sharing.look_again()
@@ -132,14 +145,18 @@ class PatientsPage(Page):
         self._found = self.door.patients.search(text, limit=_MOST_ROWS)
         self.table.show_rows((each.patient.id or 0, _cells(each)) for each in self._found)
         total, shown = self.door.patients.count(), len(self._found)
-        everyone = words.count(total, "patient")
-        self._count.setText(everyone if shown == total else f"Showing {shown} of {everyone}")
+        everyone = trn("{n:,} patient", "{n:,} patients", total)
+        self._count.setText(
+            everyone
+            if shown == total
+            else tr("Showing {shown} of {everyone}", shown=shown, everyone=everyone)
+        )
         self._either.setCurrentIndex(0 if self._found else 1)
-        self._empty.title.setText("Nobody matches" if total else "No patients yet")
+        self._empty.title.setText(tr("Nobody matches") if total else tr("No patients yet"))
         self._empty.text.setText(
-            "Try a part of the name or the record number, or add them."
+            tr("Try a part of the name or the record number, or add them.")
             if total
-            else "Add the first one, or import your list from a spreadsheet."
+            else tr("Add the first one, or import your list from a spreadsheet.")
         )
 
     def _open_match(self) -> None:
@@ -169,11 +186,13 @@ class PatientsPage(Page):
                     )
                     for number, each in enumerate(others, start=_MOST_WAITING + 1)
                 }
-                self._waiting.addWidget(menu_button(f"{len(others)} more", entries))
+                self._waiting.addWidget(
+                    menu_button(tr("{others} more", others=len(others)), entries)
+                )
 
     def _waiting_card(self, waiting: Waiting) -> QWidget:
         who = OneLine(words.name(waiting.visit.patient), "strong")
-        resume = button("Resume", partial(self._open_visit, waiting))
+        resume = button(tr("Resume"), partial(self._open_visit, waiting))
         about = column(who, row(pill(*_next(waiting)), STRETCH), gap=4)
         return Card("", row((about, 1), resume), margin=12)
 
@@ -192,12 +211,18 @@ class PatientsPage(Page):
         def export(path: Path) -> None:
             dialogs.wait_for(
                 self,
-                "Exporting the visits",
+                tr("Exporting the visits"),
                 lambda: self.door.exports.visits_csv(path, overwrite=True),
-                lambda rows: self.desk.notify(f"Saved {words.count(rows, 'visit')} in {path}"),
+                lambda rows: self.desk.notify(
+                    tr(
+                        "Saved {rows} in {path}",
+                        rows=trn("{n} visit", "{n} visits", rows),
+                        path=path,
+                    )
+                ),
             )
 
-        dialogs.choose_destination(self, "Export visits", f"visits-{date.today()}.csv", export)
+        dialogs.choose_destination(self, tr("Export visits"), f"visits-{date.today()}.csv", export)
 
     def _export_folder(self, kind: Literal["redcap", "fhir"]) -> None:
         def done(folder: Path, count: int) -> None:
@@ -226,7 +251,7 @@ class PatientsPage(Page):
 def _cells(listing: PatientListing) -> list[str | Tag]:
     patient, last = listing.patient, listing.last_visit
     visit = (
-        [date_text(last.started_at), words.state(last), words.signed_band(last)]
+        [local_date(last.started_at), words.state(last), words.signed_band(last)]
         if last
         else [words.NOTHING, "", ""]
     )
@@ -236,5 +261,5 @@ def _cells(listing: PatientListing) -> list[str | Tag]:
 
 def _next(waiting: Waiting) -> Tag:
     if waiting.is_timed:
-        return Tag(f"Recall {waiting.when}", "warning" if waiting.is_due else "info")
-    return Tag(f"{words.count(len(waiting.visit.remaining()), 'test')} to give")
+        return Tag(tr("Recall {when}", when=waiting.when), "warning" if waiting.is_due else "info")
+    return Tag(trn("{n} test to give", "{n} tests to give", len(waiting.visit.remaining())))

@@ -6,6 +6,7 @@ from datetime import datetime
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from mcidesk.errors import Refusal
+from mcidesk.language import later, tr
 from mcidesk.records.models import Patient
 from mcidesk.tasks.catalog import BATTERIES, TASKS
 from mcidesk.tasks.words import RECALL
@@ -15,7 +16,7 @@ from mcidesk.ui.desk import Desk
 from mcidesk.ui.widgets import Choice, column, combo, field, holder, row
 from mcidesk.workflow.visit_dates import paper_moment
 
-_OWN = "Your own choice"
+_OWN = later("Your own choice")
 
 
 class BatteryChooser(QWidget):
@@ -24,8 +25,8 @@ class BatteryChooser(QWidget):
     def __init__(self, chosen: Sequence[str], fixed: Sequence[str] = ()) -> None:
         super().__init__()
         self._fixed = fixed
-        self.battery = combo({title: title for title in [*BATTERIES, _OWN]})
-        self.boxes = {task.id: QCheckBox(task.title) for task in TASKS.values() if task.rubric}
+        self.battery = combo({title: tr(title) for title in [*BATTERIES, _OWN]})
+        self.boxes = {task.id: QCheckBox(tr(task.title)) for task in TASKS.values() if task.rubric}
         grid = QGridLayout()
         grid.setSpacing(0)
         columns: dict[int, int] = {}
@@ -36,17 +37,18 @@ class BatteryChooser(QWidget):
             box.setEnabled(task not in fixed)
             box.clicked.connect(self._name_battery)
         self.battery.activated.connect(self._battery_chosen)
-        self.setLayout(column(field("Battery", self.battery), grid, gap=6))
+        self.setLayout(column(field(tr("Battery"), self.battery), grid, gap=6))
         self._tick(chosen)
 
     def value(self) -> tuple[str, ...]:
         chosen = self._ticked()
         if not chosen:
-            raise Refusal("Choose at least one test.")
+            raise Refusal(tr("Choose at least one test."))
         for task in chosen:
             copy = TASKS[task].recall_of or ""
             if copy in self.boxes and copy not in chosen and task not in self._fixed:
-                raise Refusal(f"{TASKS[task].title} needs {TASKS[copy].title.lower()} before it.")
+                later_one, first = tr(TASKS[task].title), tr(TASKS[copy].title).lower()
+                raise Refusal(tr("{} needs {} before it.", later_one, first))
         return chosen
 
     def _ticked(self) -> tuple[str, ...]:
@@ -63,7 +65,7 @@ class BatteryChooser(QWidget):
 
     def _name_battery(self) -> None:
         same = (title for title, tasks in BATTERIES.items() if set(tasks) == set(self._ticked()))
-        self.battery.setCurrentText(next(same, _OWN))
+        self.battery.setCurrentText(tr(next(same, _OWN)))
 
 
 class NewVisit(dialogs.Dialog):
@@ -72,17 +74,17 @@ class NewVisit(dialogs.Dialog):
         self._desk, self._patient = desk, patient
         with_words = (each for each in BATTERIES.values() if set(each) == {*last, RECALL.id})
         self.tests = BatteryChooser(next(with_words, last) or next(iter(BATTERIES.values())))
-        self.way = Choice({"pen": "On the tablet, now", "paper": "On paper"}, "pen")
-        self.day = DateField("date of the tests", desk.door.now().date())
-        dating = holder(field("Date of the tests", self.day))
+        self.way = Choice({"pen": tr("On the tablet, now"), "paper": tr("On paper")}, "pen")
+        self.day = DateField(tr("date of the tests"), desk.door.now().date())
+        dating = holder(field(tr("Date of the tests"), self.day))
         dating.hide()
         self.way.chosen.connect(lambda way: dating.setVisible(way == "paper"))
         super().__init__(
             parent,
-            "New visit",
+            tr("New visit"),
             self.tests,
-            row((field("Drawings", self.way), 1), (dating, 1)),
-            action="Start",
+            row((field(tr("Drawings"), self.way), 1), (dating, 1)),
+            action=tr("Start"),
             then=self._start,
             width_px=700,
         )

@@ -7,9 +7,9 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from mcidesk.errors import Refusal
-from mcidesk.language import local_date, tr
+from mcidesk.language import later, local_date, tr, trn
 from mcidesk.records.models import Patient
-from mcidesk.reports.summary import CONFOUNDS, date_text
+from mcidesk.reports.summary import CONFOUNDS
 from mcidesk.tasks.instructions import languages
 from mcidesk.ui import dialogs, theme, words
 from mcidesk.ui.desk import Desk
@@ -35,10 +35,17 @@ from mcidesk.ui.widgets import (
     scrolled,
 )
 
-_COLUMNS = {"Date": 130, "Tests": 0, "Examiner": 170, "Status": 135, "Screening": 145}
-_SET_ASIDE = (
-    "Records that a restore set aside on this computer may hold them too. Those can only be erased "
-    "whole, with anything about other patients that was not in the restored backup."
+_COLUMNS = {
+    later("Date"): 130,
+    later("Tests"): 0,
+    later("Examiner"): 170,
+    later("Status"): 135,
+    later("Screening"): 145,
+}
+_SET_ASIDE = later(
+    "Records that a restore set aside on this computer may hold them too. Those "
+    "can only be erased whole, with anything about other patients that was not in "
+    "the restored backup."
 )
 
 
@@ -47,21 +54,21 @@ class PatientPage(Page):
         super().__init__(desk)
         self._patient = self.door.patients.view(patient_id)
         self._id = patient_id
-        self.tabs = Choice({"visits": "Visits", "history": "History"}, kind="tab")
+        self.tabs = Choice({"visits": tr("Visits"), "history": tr("History")}, kind="tab")
         self.tabs.chosen.connect(self.open)
         more = {
-            "Edit details…": self._edit,
-            "Audit trail": lambda: desk.go("audit", self._id),
+            tr("Edit details…"): self._edit,
+            tr("Audit trail"): lambda: desk.go("audit", self._id),
         }
         if self.door.may("refile"):
             more[tr("Merge with another record…")] = lambda: ask_to_merge(self, desk, self._patient)
             more[tr("Move a visit…")] = lambda: ask_to_move(self, desk, self._patient)
         if self.door.may("delete"):
-            more["Delete patient…"] = self._ask_to_delete
-        new = button("New visit", self._new_visit, "primary")
+            more[tr("Delete patient…")] = self._ask_to_delete
+        new = button(tr("New visit"), self._new_visit, "primary")
         new.setShortcut(QKeySequence.StandardKey.New)
         self._header = Header(
-            "", self.tabs, menu_button("More", more), new, back=partial(desk.go, "patients")
+            "", self.tabs, menu_button(tr("More"), more), new, back=partial(desk.go, "patients")
         )
         self._body = column()
         self.frame(self._header, holder(self._body))
@@ -85,16 +92,18 @@ class PatientPage(Page):
 
     def _details(self, patient: Patient) -> QWidget:
         years = patient.education_years
-        confounds = ", ".join(CONFOUNDS[each] for each in patient.confounds)
+        confounds = ", ".join(tr(CONFOUNDS[each]) for each in patient.confounds)
         shown = {
-            "Born": words.born(patient),
-            "Education": "Not known" if years is None else words.count(years, "year"),
-            "Language": languages().get(patient.language, patient.language),
-            "Hand": patient.hand.capitalize(),
-            "Confounds": confounds.capitalize() or "None noted",
-            "Research": "Consents" if patient.research_consent else "No consent",
+            tr("Born"): words.born(patient),
+            tr("Education"): tr("Not known")
+            if years is None
+            else trn("{n} year", "{n} years", years),
+            tr("Language"): languages().get(patient.language, patient.language),
+            tr("Hand"): tr("Left") if patient.hand == "left" else tr("Right"),
+            tr("Confounds"): confounds.capitalize() or tr("None noted"),
+            tr("Research"): tr("Consents") if patient.research_consent else tr("No consent"),
         }
-        return Card("Details", facts(shown), button("Edit details…", self._edit))
+        return Card(tr("Details"), facts(shown), button(tr("Edit details…"), self._edit))
 
     def _refiled(self) -> list[QWidget]:
         cards: list[QWidget] = []
@@ -110,15 +119,15 @@ class PatientPage(Page):
     def _visits(self) -> QWidget:
         visits = self.door.patients.visits(self._id)
         if not visits:
-            start = button("New visit", self._new_visit, "primary")
-            text = "Give the tests on the tablet, or import ones that were done on paper."
-            return Card("", EmptyState("No visits yet", text, start))
-        table = Table("Visits", _COLUMNS)
+            start = button(tr("New visit"), self._new_visit, "primary")
+            text = tr("Give the tests on the tablet, or import ones that were done on paper.")
+            return Card("", EmptyState(tr("No visits yet"), text, start))
+        table = Table(tr("Visits"), _COLUMNS)
         table.show_rows(
             (
                 visit.id,
                 [
-                    date_text(visit.started_at),
+                    local_date(visit.started_at),
                     words.battery(visit.battery),
                     visit.examiner,
                     words.state(visit),
@@ -139,31 +148,37 @@ class PatientPage(Page):
 
     def _ask_to_delete(self) -> None:
         typed = QLineEdit()
-        erase = QCheckBox("Erase the set-aside records too")
-        visits = words.count(len(self.door.patients.visits(self._id)), "visit")
+        erase = QCheckBox(tr("Erase the set-aside records too"))
+        visits = trn("{n} visit", "{n} visits", len(self.door.patients.visits(self._id)))
 
         def delete() -> Callable[[], None]:
-            if typed.text().strip().casefold() != "delete":
-                raise Refusal("Type the word delete to confirm.")
+            if typed.text().strip().casefold() != tr("delete"):
+                raise Refusal(tr("Type the word delete to confirm."))
             return partial(self.door.patients.delete, self._id, with_set_aside=erase.isChecked())
 
         def deleted(_: None) -> None:
             self.desk.go("patients")
-            self.desk.notify("The patient was deleted")
+            self.desk.notify(tr("The patient was deleted"))
 
-        text = (
-            f"{words.name(self._patient)}, their {visits} and every drawing are erased for good. "
-            "Earlier backups and exported files still hold them."
+        text = tr(
+            "{patient}, their {visits} and every drawing are erased for good. Earlier "
+            "backups and exported files still hold them.",
+            patient=words.name(self._patient),
+            visits=visits,
         )
         everywhere = [label(tr("They are erased on every tablet."))] if self.door.is_shared else []
         dialog = dialogs.SlowDialog(
             self,
-            "Delete this patient?",
+            tr("Delete this patient?"),
             label(text),
             *everywhere,
-            *([Banner(_SET_ASIDE, "warning"), erase] if self.door.patients.has_set_aside else []),
-            field("Type delete to confirm", typed),
-            action="Delete for good",
+            *(
+                [Banner(tr(_SET_ASIDE), "warning"), erase]
+                if self.door.patients.has_set_aside
+                else []
+            ),
+            field(tr("Type delete to confirm"), typed),
+            action=tr("Delete for good"),
             work=delete,
             done=deleted,
         )
