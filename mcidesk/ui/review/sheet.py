@@ -112,7 +112,7 @@ class ItemRow(QFrame):
         self.number.setValidator(QRegularExpressionValidator(QRegularExpression(pattern), self))
         self.number.setFixedWidth(96)
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.number.setAccessibleName(self.item.label)
+        self.number.setAccessibleName(tr(self.item.label))
         self.number.textEdited.connect(self.changed)
         self.setFocusProxy(self.number)
         return self.number

@@ -171,7 +171,7 @@ class Evidence(QWidget):
         self._legend.show_overlay(kind if kind in wording.OVERLAY_LEGENDS else None)
         marks = [mark for view in self.views.values() for mark in view.marks]
         meanings = [
-            wording.OVERLAY_LEGENDS.get(kind, ""),
+            tr(wording.OVERLAY_LEGENDS.get(kind, "")),
             faults.marks_key(marks, any(tests[task].ignored for task in self.views)),
             tr("Effects are in log-odds.") if self._screening.contributions else "",
         ]
