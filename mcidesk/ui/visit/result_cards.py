@@ -1,7 +1,5 @@
 """The parts of the result page."""
 
-from itertools import chain
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QWidget
 
@@ -51,7 +49,8 @@ def findings(case: Case, *, wide: bool = False) -> Card:
     grid.setVerticalSpacing(6)
     if wide:
         for place, group in enumerate((domains[:1], domains[1:2], domains[2:])):
-            grid.addLayout(column(*chain(*group), STRETCH, gap=4), 0, place)
+            blocks = (column(name, shown, gap=4) for name, shown in group)
+            grid.addLayout(column(*blocks, STRETCH, gap=8), 0, place)
             grid.setColumnStretch(place, 1)
     else:
         grid.setColumnStretch(1, 1)
