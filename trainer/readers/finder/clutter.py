@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mcidesk.scoring.finder_view import STEP
-from mcidesk.tasks.beads import Places, box, turn
+from mcidesk.tasks.beads import Places, box, turn, unit
 from trainer.readers.clock.lettering import Lettering, some_words
 from trainer.readers.finder.drawings import (
     Lines,
@@ -17,7 +17,7 @@ from trainer.readers.finder.drawings import (
 )
 from trainer.readers.handwriting import Handwriting
 
-TALLEST_WRITING = 0.16
+TALLEST_WRITING = 0.22
 """As a share of the drawing's size."""
 
 
@@ -69,8 +69,34 @@ def slip(rng: Generator, handwriting: Handwriting) -> Places:
     return strung([line * size * way for line in lines])
 
 
+def long_slip(rng: Generator) -> Places:
+    """A pen dragged over the page, or a flourish."""
+    line = by_hand(rng, -0.5, 0.5, wobble=rng.choice([0, 0.02, 0.08]))
+    line = scribble(rng) * 0.6 if rng.random() < 0.25 else line
+    return strung([line * rng.uniform(0.2, 0.7) * turn(rng.uniform(0, 360))])
+
+
 def rule(start: complex, end: complex) -> Places:
     return np.linspace(start, end, int(abs(end - start) / STEP) + 2)
+
+
+def printed_box(rng: Generator, low: complex, high: complex) -> Places:
+    """Whole or in part; plain, dashed, doubled or with round corners."""
+    corners = [low, complex(high.real, low.imag), high, complex(low.real, high.imag)]
+    sides = range(4) if rng.random() < 0.75 else rng.choice(4, rng.integers(1, 4), replace=False)
+    at = np.concatenate([rule(corners[k - 1], corners[k]) for k in sides])
+    middle, half = (low + high) / 2, (high - low) / 2
+    match rng.choice(4, p=(0.79, 0.08, 0.05, 0.08)):
+        case 1:
+            return at[np.arange(len(at)) // rng.integers(3, 14) % 3 < 2]
+        case 2:
+            return np.concatenate([at, middle + (at - middle) * rng.uniform(1.02, 1.06)])
+        case 3:
+            radius = min(half.real, half.imag) * rng.uniform(0.08, 0.25)
+            x, y = half.real - radius, half.imag - radius
+            core = middle + (at - middle).real.clip(-x, x) + 1j * (at - middle).imag.clip(-y, y)
+            return core + radius * unit(at - core)
+    return at
 
 
 def tape(rng: Generator) -> Places:

@@ -25,6 +25,7 @@ _OUTER_ELEMENTS = (1, 1, 9, 14, 17, 18)
 _SQUARE = np.array([0, 1, 1 + 1j, 1j])
 _CUBE_EDGES = [(k + face, (k + 1) % 4 + face) for face in (0, 4) for k in range(4)]
 _CUBE_EDGES += [(k, k + 4) for k in range(4)]
+_FAR_CORNER = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ def normalised(lines: Lines) -> Places:
     return strung([(line - middle) / side for line in lines])
 
 
-def scatter(rng: Generator, spread: float, count: int | None = None) -> Places:
+def scatter(rng: Generator, spread: float, count: int | np.integer | None = None) -> Places:
     return rng.normal(0, spread, count) + 1j * rng.normal(0, spread, count)
 
 
@@ -88,7 +89,7 @@ def clock(rng: Generator, handwriting: Handwriting) -> Sketch:
         shrunk = rng.uniform(0.5, 0.68)
         sizes = (1 if owner == "numeral" else shrunk for owner in drawn.owners)
         lines = [line * size for line, size in zip(lines, sizes, strict=True)]
-    if rng.random() < 0.07:
+    if rng.random() < 0.04:
         time = written(rng, Lettering.sample(rng, handwriting), some_time(rng))
         place = turn(rng.uniform(0, 360)) * rng.uniform(1.4, 1.9)
         height = rng.uniform(0.18, 0.45)
@@ -101,7 +102,10 @@ def cube_lines(rng: Generator, lost: int = 0, askew: float = 0.02, wobble: float
     depth = rng.uniform(0.14, 0.7) * turn(-rng.uniform(25, 68))
     back = _SQUARE * rng.normal(1, 2 * askew) + depth
     corners = np.concatenate([_SQUARE, back]) + scatter(rng, askew, 8)
-    ends = corners[rng.permutation(_CUBE_EDGES)[lost:]]
+    edges = rng.permutation(_CUBE_EDGES)
+    if lost == 3 and rng.random() < 0.6:  # a solid box, whose far corner is hidden
+        edges = edges[np.argsort((edges != _FAR_CORNER).all(axis=1))]
+    ends = corners[edges[lost:]]
     again = ends[rng.random(len(ends)) < rng.beta(0.3, 2)]
     return [
         by_hand(rng, *(pair + scatter(rng, wobble * 1.5, 2)), wobble=wobble)
@@ -109,8 +113,18 @@ def cube_lines(rng: Generator, lost: int = 0, askew: float = 0.02, wobble: float
     ]
 
 
+def cube_begun(rng: Generator) -> Lines:
+    """Any few edges, or the front face and perhaps some of what follows it."""
+    if rng.random() < 0.35:
+        return cube_lines(rng, int(rng.integers(4, 10)), 0.04)
+    front = _SQUARE + scatter(rng, 0.04, 4)
+    back = front + rng.uniform(0.25, 0.6) * turn(-rng.uniform(25, 65))
+    lines = [by_hand(rng, *front[np.arange(rng.choice([3, 4, 5, 5, 5])) % 4])]
+    return lines + [by_hand(rng, front[k], back[k]) for k in range(rng.choice([0, 0, 1, 2, 3]))]
+
+
 def cube(rng: Generator) -> Sketch:
-    lost = int(rng.choice([0, 1, 2, 3, 5, 7], p=(0.5, 0.15, 0.12, 0.1, 0.08, 0.05)))
+    lost = int(rng.choice([0, 1, 2, 3, 5, 7], p=(0.46, 0.15, 0.12, 0.14, 0.08, 0.05)))
     askew = rng.uniform(0, 0.06) * rng.choice([1, 2], p=(0.8, 0.2))
     lines = cube_lines(rng, lost, askew, rng.uniform(0, 0.025))
     ends = np.array([line[0] for line in lines])
@@ -122,26 +136,32 @@ def cube(rng: Generator) -> Sketch:
 
 def trail(rng: Generator) -> Sketch:
     """On the shipped layout or on another, which it is the trail's reader's job to tell."""
-    if rng.random() < 0.7:
+    if rng.random() < 0.78:
         centres = places(np.array([target.centre_mm for target in shipped("trail").targets]))
     else:
         centres = _layout(rng, int(rng.integers(8, 13)))
     route = list(range(len(centres)))
-    clarity = PLAIN
-    if rng.random() < 0.45:
-        for _ in range(rng.integers(1, 5)):
-            route.insert(rng.integers(len(route)), route.pop(rng.integers(len(route))))
-        if rng.random() < 0.3:
-            route = [*range(0, len(centres), 2), *rng.choice(len(centres), rng.integers(4))]
-        route = route[: rng.integers(2, len(route) + 5)]
-        clarity = DOUBTFUL if len(route) > 5 else POOR
-    return Sketch(normalised(_joined(rng, centres, route)), "trail", clarity)
+    for _ in range(rng.choice(5, p=(0.5, 0.22, 0.13, 0.08, 0.07))):
+        place = rng.integers(1, len(route))
+        route.insert(max(1, place + rng.choice([-3, -2, -1, -1, 1, 1, 2, 3])), route.pop(place))
+    if rng.random() < 0.12:  # numbers alone, and perhaps round again
+        route = [*range(0, len(centres), 2), *rng.choice(len(centres), rng.integers(3))]
+        route[1:1] = [1] * rng.integers(2)
+        route += route[: rng.integers(8)]
+    route = route[: rng.integers(2, 10) if rng.random() < 0.15 else None]
+    skipped = rng.uniform(0.1, 0.4) * (rng.random() < 0.22)
+    first, *later = pairwise(route)
+    links = [first, *(link for link in later if rng.random() >= skipped)]
+    wobble = rng.uniform(0.003, rng.choice([0.035, 0.13], p=(0.83, 0.17)))
+    right = sum(b == a + 1 for a, b in set(links))
+    clarity = PLAIN if right > 4 and wobble < 0.05 else DOUBTFUL if len(links) > 4 else POOR
+    return Sketch(normalised(_joined(rng, centres, links, wobble)), "trail", clarity)
 
 
 def long_trail(rng: Generator) -> Sketch:
     centres = _layout(rng, int(rng.integers(21, 26)))
-    reached = min(len(centres), rng.integers(10, 60))
-    lines = _joined(rng, centres, list(range(reached)))
+    reached = min(len(centres), int(rng.integers(10, 60)))
+    lines = _joined(rng, centres, list(pairwise(range(reached))), rng.uniform(0.003, 0.04))
     return Sketch(normalised(lines), "long_trail", PLAIN if reached > 18 else DOUBTFUL)
 
 
@@ -154,21 +174,22 @@ def _layout(rng: Generator, count: int) -> Places:
     return places(np.array([target.centre_mm for target in targets]))
 
 
-def _joined(rng: Generator, centres_mm: Places, route: list[int]) -> Lines:
+def _joined(
+    rng: Generator, centres_mm: Places, links: list[tuple[int, int]], wobble: float
+) -> Lines:
     """Lines between targets, through their middles or from rim to rim, perhaps circling some."""
     centres_mm = centres_mm + scatter(rng, 2.5, len(centres_mm))
-    short_mm = rng.choice([0, 0, rng.uniform(3, 14)])
-    wobble = rng.uniform(0.003, rng.choice([0.035, 0.08], p=(0.85, 0.15)))
-    passes = rng.choice([1, 3], p=(0.93, 0.07))
-    lines = []
-    for a, b in pairwise(centres_mm[route]):
+    short_mm = rng.choice([0, rng.uniform(3, 15)], p=(0.6, 0.4))
+    passes = rng.choice([1, 3, 5], p=(0.84, 0.09, 0.07))
+    lines: Lines = []
+    for a, b in centres_mm[np.array(links)]:
         gaps = np.minimum(short_mm * rng.uniform(0.3, 1.2, 2) / max(abs(b - a), 1), 0.35)
         ends = np.array([a, b]) + (b - a) * gaps * (1, -1)
         for again in range(rng.integers(passes) + 1):
-            lines.append(by_hand(rng, *(ends + scatter(rng, again, 2)), wobble=wobble))
+            lines.append(by_hand(rng, *(ends + scatter(rng, min(again, 2), 2)), wobble=wobble))
     circled = rng.choice([0, 0.15, 1], p=(0.8, 0.14, 0.06))
     for centre in centres_mm[rng.random(len(centres_mm)) < circled]:
-        lines.append(centre + ring(rng) * rng.uniform(6, 9))
+        lines.append(centre + ring(rng) * rng.uniform(5, 13))
         lines += [centre + 5 * scribble(rng)] if circled == 1 else []
     return lines
 
@@ -178,12 +199,10 @@ def figure(rng: Generator) -> Sketch:
     total = drawn.points.sum()
     clarity = PLAIN if total >= 14 else DOUBTFUL if total >= 6 else POOR
     lines = [places(stroke.xy_mm) for stroke in drawn.ink.strokes]
-    if rng.random() < 0.2:
-        adrift = rng.choice(_OUTER_ELEMENTS)
+    for adrift in rng.choice(_OUTER_ELEMENTS, rng.poisson(0.35)):
         if own := [x for x, owner in zip(lines, drawn.owners, strict=True) if owner == adrift]:
-            shift = (np.concatenate(own).mean() - np.concatenate(lines).mean()) * rng.uniform(
-                0, 0.4
-            )
+            outward = np.concatenate(own).mean() - np.concatenate(lines).mean()
+            shift = outward * rng.uniform(0, 0.4)
             lines = [x + shift * (o == adrift) for x, o in zip(lines, drawn.owners, strict=True)]
     return Sketch(normalised(lines), "rocf", clarity)
 
@@ -191,7 +210,7 @@ def figure(rng: Generator) -> Sketch:
 def ruin(rng: Generator, handwriting: Handwriting) -> Sketch:
     """What is left of any test in severe impairment: boxes, loops, a few lines, bare numerals."""
     lines: Lines = []
-    match rng.choice(5, p=(0.4, 0.15, 0.15, 0.15, 0.15)):
+    match rng.choice(6, p=(0.3, 0.27, 0.1, 0.11, 0.11, 0.11)):
         case 0:
             for _ in range(rng.integers(1, 4)):
                 width, height = rng.uniform(0.4, 1.2, 2)
@@ -203,17 +222,49 @@ def ruin(rng: Generator, handwriting: Handwriting) -> Sketch:
                     share = rng.uniform(0.15, 0.85)
                     lines.append(by_hand(rng, a + share * (b - a), d + share * (c - d)))
         case 1:
-            lines = [ring(rng, rng.uniform(0.6, 2.2), rng.uniform(0.02, 0.12))]
-            lines += [scribble(rng) * 0.5 + scatter(rng, 0.4) for _ in range(rng.poisson(1))]
+            sweep = rng.choice([rng.uniform(0.8, 1.05), rng.uniform(0.6, 2.2)])
+            lines = [ring(rng, sweep, rng.uniform(0.01, 0.1)), *_in_a_ring(rng, handwriting)]
         case 2:
             lines = [scribble(rng) + scatter(rng, 0.4) for _ in range(rng.integers(1, 4))]
         case 3:
             lines = [
                 by_hand(rng, *scatter(rng, 1, 2), wobble=0.03) for _ in range(rng.integers(1, 7))
             ]
+        case 4:  # facets, or a tangle of lines between a few corners
+            corners = scatter(rng, 1, rng.integers(4, 9))
+            pairs = (rng.choice(corners, 2, replace=False) for _ in range(rng.integers(5, 15)))
+            lines = [by_hand(rng, *pair, wobble=0.03) for pair in pairs]
         case _:
             way, bend = turn(rng.choice([0, 90])), rng.normal(0, 15)
             spots = np.cumsum([2 * way * turn(bend * k) for k in range(rng.integers(4, 13))])
             hand = Lettering.sample(rng, handwriting)
             lines = [x + at for k, at in enumerate(spots) for x in written(rng, hand, k + 1)]
     return Sketch(normalised(lines), "cube", POOR)
+
+
+def _in_a_ring(rng: Generator, handwriting: Handwriting) -> Lines:
+    """In place of numerals and hands: scribbles, smaller rings, spokes or a huddle of digits."""
+    match rng.choice(4):
+        case 0:
+            return [scribble(rng) * 0.5 + scatter(rng, 0.4) for _ in range(rng.poisson(1))]
+        case 1:
+            radii = rng.uniform(0.08, 0.8, rng.integers(1, 5))
+            return [ring(rng, 1.02, 0.08) * r + scatter(rng, 0.25 * (1 - r)) for r in radii]
+        case 2:
+            tips = np.exp(2j * np.pi * rng.random(rng.integers(2, 16))) * rng.uniform(0.7, 1.15)
+            return [by_hand(rng, complex(scatter(rng, 0.04)), tip) for tip in tips]
+        case _:
+            hand, height = Lettering.sample(rng, handwriting), rng.uniform(0.08, 0.2)
+            spots = complex(scatter(rng, 0.3)) + scatter(rng, 0.22, rng.integers(1, 12))
+            return [at + height * x for k, at in enumerate(spots) for x in written(rng, hand, k)]
+
+
+def clock_begun(rng: Generator, handwriting: Handwriting) -> Lines:
+    """Some or all of a face, and perhaps its first numerals."""
+    if rng.random() < 0.7:
+        return [ring(rng, rng.uniform(0.35, 1.1), rng.uniform(0.01, 0.06))]
+    hand, height = Lettering.sample(rng, handwriting), rng.uniform(0.15, 0.3)
+    hours = [12, *(range(1, 5) if rng.random() < 0.6 else (6, 3, 9))][: rng.integers(1, 5)]
+    spots = {hour: -0.78j * turn(30 * hour + rng.normal(0, 6)) for hour in hours}
+    numerals = [at + height * x for hour, at in spots.items() for x in written(rng, hand, hour)]
+    return [ring(rng), *numerals]

@@ -21,7 +21,7 @@ from trainer.readers.handwriting import read_handwriting
 from trainer.readers.job import Job
 
 _SCHEDULE = Schedule(
-    epochs=40,
+    epochs=41,
     batch_size=32,
     learning_rate=4e-3,
     weight_decay=0.05,

@@ -15,7 +15,7 @@ from trainer.readers.finder.drawings import PLAIN, POOR, Sketch, scatter
 from trainer.readers.handwriting import Handwriting
 
 T = TypeVar("T")
-SAMPLED = 160
+SAMPLED = 256
 """The points of each page at which the network is marked."""
 
 
@@ -24,6 +24,7 @@ class Stock:
     sketches: list[Sketch]
     writing: list[Places]
     slips: list[Places]
+    long_slips: list[Places]
     crossings: list[Places]
     starts: dict[str, list[Places]]
     """By kind, what a false start looks like."""
@@ -33,31 +34,28 @@ class Stock:
     @classmethod
     def made(cls, rng: Generator, handwriting: Handwriting, count: int) -> "Stock":
         shares: dict[Callable[[Generator], Sketch], float] = {
-            partial(drawings.clock, handwriting=handwriting): 0.28,
-            drawings.cube: 0.19,
-            drawings.trail: 0.19,
+            partial(drawings.clock, handwriting=handwriting): 0.26,
+            drawings.cube: 0.18,
+            drawings.trail: 0.2,
             drawings.long_trail: 0.03,
-            drawings.figure: 0.21,
-            partial(drawings.ruin, handwriting=handwriting): 0.1,
+            drawings.figure: 0.2,
+            partial(drawings.ruin, handwriting=handwriting): 0.13,
         }
         sketches = [
             draw(rng) for draw, share in shares.items() for _ in range(int(count * share) + 1)
         ]
         few = range(count // 25 + 1)
-        rings = [[drawings.ring(rng, rng.uniform(0.45, 1.1), 0.05)] for _ in few]
-        boxes = [drawings.cube_lines(rng, int(rng.integers(3, 9)), 0.04) for _ in few]
+        rings = [drawings.normalised(drawings.clock_begun(rng, handwriting)) for _ in few]
+        boxes = [drawings.normalised(drawings.cube_begun(rng)) for _ in few]
         frames = [s.at for s in sketches if s.kind == "rocf" and s.clarity == POOR]
         return cls(
             sketches,
             [clutter.writing(rng, handwriting) for _ in range(count // 8 + 1)],
             [clutter.slip(rng, handwriting) for _ in range(count // 3 + 1)]
             + [clutter.tape(rng) for _ in range(count // 300)],
+            [clutter.long_slip(rng) for _ in few],
             [clutter.crossing_out(rng) for _ in few],
-            {
-                "clock": [drawings.normalised(lines) for lines in rings],
-                "cube": [drawings.normalised(lines) for lines in boxes],
-                "rocf": frames,
-            },
+            {"clock": rings, "cube": boxes, "rocf": frames + boxes[: len(frames)]},
             [drawings.normalised(drawings.cube_lines(rng, 0, 0, 0)) for _ in few],
         )
 
@@ -77,7 +75,8 @@ class Page:
         way = way or turn(self.rng.uniform(0, 360))
         drawn = np.concatenate([p[::6] for p, role, _ in self.pieces if role != Role.CLUTTER]) / way
         reach = drawn.real.max() + gap - (at / way).real.min()
-        return at + way * complex(reach, drawn.imag[drawn.real.argmax()] * self.rng.random())
+        aside = drawn.imag[drawn.real.argmax()] * min(1, 1.5 * self.rng.random())
+        return at + way * complex(reach, aside)
 
     def any_of(self, things: list[T]) -> T:
         return things[self.rng.integers(len(things))]
@@ -89,17 +88,25 @@ def compose(stock: Stock, rng: Generator) -> Page:
         _no_drawing(page, stock)
         return page
     sketch = page.any_of(stock.sketches)
-    page.add(_varied(sketch.at, rng), Role.DRAWING, sketch)
-    if rng.random() < 0.25:
+    aslant = turn(rng.choice([0, rng.normal(0, 15)], p=(0.7, 0.3)))
+    page.add(_varied(sketch.at * aslant, rng), Role.DRAWING, sketch)
+    if rng.random() < 0.28:
         _another(page, stock, sketch)
     if rng.random() < 0.45:
-        spread = rng.choice([0.08, 0.25, 1.2], p=(0.4, 0.4, 0.2))
+        spread = rng.choice([0.08, 0.25, 1.2], p=(0.5, 0.32, 0.18))
         for _ in range(rng.integers(1, 7)):
-            page.add(page.beside(page.any_of(stock.slips), 0.012 + spread * rng.random()))
+            slip = page.any_of(stock.slips) * rng.choice([1, 0.6])
+            page.add(page.beside(slip, 0.012 + spread * rng.random()))
+    if rng.random() < 0.12 and sketch.clarity != POOR:
+        near = 0.08 if sketch.clarity == PLAIN and sketch.kind != "rocf" else 0.3
+        page.add(page.beside(page.any_of(stock.long_slips), near + rng.random() ** 2))
     if rng.random() < 0.3:
         _writing(page, stock)
+    if rng.random() < 0.06 and sketch.clarity != POOR:  # a box for a score, or a label
+        half = complex(rng.uniform(0.05, 0.4), rng.uniform(0.04, 0.18))
+        page.add(page.beside(clutter.printed_box(rng, -half, half), rng.uniform(0.05, 0.5)))
     if rng.random() < 0.22:
-        _rules(page)
+        _box_around(page)
     return page
 
 
@@ -119,8 +126,8 @@ def example(page: Page) -> dict[str, np.ndarray]:
     for row, (_, _, sketch) in zip(kinds, page.pieces, strict=True):
         if sketch:
             row[[KINDS.index(sketch.kind), -1]] = sketch.clarity != POOR, sketch.clarity != PLAIN
-    if rng.random() < 0.15:  # faint pencil breaks up
-        at = at[(rng.random(len(at) // 8 + 1) > rng.uniform(0, 0.3)).repeat(8)[: len(at)]]
+    if rng.random() < 0.2:
+        at = _broken_up(at, rng)
     to_middle = middles[piece] - sampled
     return {
         "image": page_image(at),
@@ -131,10 +138,22 @@ def example(page: Page) -> dict[str, np.ndarray]:
     }
 
 
+def _broken_up(at: Places, rng: Generator) -> Places:
+    """As faint pencil is in a scan: a little all over, or badly on one side."""
+    run = rng.integers(5, 16)
+    aside = ((at[::run] - (0.5 + 0.5j)) * turn(rng.uniform(0, 360))).real
+    lost = rng.uniform(0, 0.3) if rng.random() < 0.5 else 0.6 * (aside > rng.uniform(0, 0.3))
+    kept = (rng.random(len(aside)) > lost).repeat(run)[: len(at)]
+    return at[kept] if kept.any() else at
+
+
 def _varied(at: Places, rng: Generator) -> Places:
-    """Stretched, tapered and bent, still about the origin and of size 1."""
+    """Stretched, tapered, bent and perhaps shaky, still about the origin and of size 1."""
     stretch, taper, bend = (complex(scatter(rng, spread)) for spread in (0.07, 0.07, 0.07))
     at = at + stretch * at.conj() + at * (taper * at + bend * at.conj())
+    if rng.random() < 0.1:
+        tremor = np.sin(np.arange(len(at)) * rng.uniform(0.25, 0.8)) * rng.uniform(0.002, 0.008)
+        at = at + tremor * turn(rng.uniform(0, 180))
     middle, side = box(at)
     return (at - middle) / side
 
@@ -146,12 +165,15 @@ def _another(page: Page, stock: Stock, first: Sketch) -> None:
     way = turn(90 * rng.integers(4) + rng.normal(0, 20))
     others = (page.any_of(stock.sketches) for _ in range(30))
     alike = next((s for s in others if s.kind == first.kind and s.clarity != POOR), first)
-    choice = rng.random()
-    if first.kind == "cube" and choice < 0.4:
+    # A ruin, or a figure from memory, may itself be in pieces.
+    is_whole = first.clarity == PLAIN or (first.clarity != POOR and first.kind != "rocf")
+    begun = stock.starts.get(first.kind) if rng.random() < 0.75 else None
+    if first.kind == "cube" and rng.random() < 0.35:
         model = Sketch(page.any_of(stock.models), "cube", PLAIN)
         page.add(page.beside(model.at * size, gap + 0.05, way), Role.DRAWING, model)
-    elif first.clarity == PLAIN and stock.starts.get(first.kind) and rng.random() < 0.5:
-        start = _varied(page.any_of(stock.starts[first.kind]), rng) * rng.uniform(0.25, 1.1)
+    elif is_whole and rng.random() < 0.5:
+        begun = begun or stock.starts[page.any_of(["clock", "clock", "cube"])]
+        start = _varied(page.any_of(begun), rng) * rng.uniform(0.22, 1.15)
         overlaps = first.kind == "clock" and rng.random() < 0.25
         page.add(page.beside(start, -rng.uniform(0, 0.3) if overlaps else gap, way), Role.ABANDONED)
     elif first.kind in stock.starts and rng.random() < 0.4:
@@ -166,24 +188,30 @@ def _another(page: Page, stock: Stock, first: Sketch) -> None:
 def _writing(page: Page, stock: Stock) -> None:
     rng = page.rng
     for _ in range(rng.integers(1, 4)):
-        line = page.any_of(stock.writing)
-        height = min(rng.uniform(0.035, clutter.TALLEST_WRITING), 1.5 / box(line)[1])
+        rows = [page.any_of(stock.writing) for _ in range(rng.choice([1, 1, 1, 1, 2, 3]))]
+        line = np.concatenate([x - x.real.min() + 1.7j * row for row, x in enumerate(rows)])
+        line = line - box(line)[0]
+        height = np.exp(rng.uniform(np.log(0.03), np.log(clutter.TALLEST_WRITING)))
+        height = min(height, 1.8 / box(line)[1])
+        if rng.random() < 0.15:  # on a form's ruled line
+            half = box(line)[1] * height * rng.uniform(0.5, 1)
+            under = (clutter.rule(-half, half) / height) + 1j * (line.imag.max() + 0.1)
+            line = np.concatenate([line, under])
         way = page.any_of([1j, -1j, 1j, -1j, 1, -1, turn(rng.uniform(0, 360))])
         at = page.beside(line * height, 0.025 + 0.5 * rng.random() ** 2, way)
         page.add(at + rng.uniform(-0.4, 0.4) * 1j * way)
 
 
-def _rules(page: Page) -> None:
-    """A printed box or some of its sides, around the drawing or the whole page."""
+def _box_around(page: Page) -> None:
+    """Around the drawing, or all that is on the page."""
     rng = page.rng
     inside = page.pieces[: page.any_of([1, len(page.pieces)])]
     at = np.concatenate([piece for piece, _, _ in inside])
-    margins = rng.uniform(0.3, 1, 4) * rng.choice([0.08, 0.2, 0.6]) - 0.06 * (rng.random(4) < 0.04)
-    left, top = at.real.min() - margins[0], at.imag.min() - margins[1]
-    right, bottom = at.real.max() + margins[2], at.imag.max() + margins[3]
-    corners = [complex(*xy) for xy in ((left, top), (right, top), (right, bottom), (left, bottom))]
-    sides = range(4) if rng.random() < 0.7 else rng.choice(4, rng.integers(1, 3), replace=False)
-    page.add(np.concatenate([clutter.rule(corners[k - 1], corners[k]) for k in sides]))
+    margins = rng.uniform(0.3, 1, 4) * page.any_of([0.07, 0.12, 0.2, 0.5, 1.2])
+    margins = np.where(rng.random(4) < 0.03, -0.03, margins)
+    low = complex(at.real.min() - margins[0], at.imag.min() - margins[1])
+    high = complex(at.real.max() + margins[2], at.imag.max() + margins[3])
+    page.add(clutter.printed_box(rng, low, high + 0.1j * ((high - low).imag < 0.1)))
 
 
 def _no_drawing(page: Page, stock: Stock) -> None:
