@@ -1,7 +1,7 @@
 """Reading a trail: the connections made, its faults and the point that it earns."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count, takewhile
 
 import numpy as np
@@ -38,7 +38,7 @@ def read_trail(drawing: Drawing) -> Reading:
         return _followed(drawing.ink, targets)
     if (own := drawing.stimulus) and own.layout.startswith("site:"):
         return _on_sheet(drawing.ink, own.targets).model_copy(update={"suggested": {}})
-    return _pictured(drawing.ink)
+    return _pictured(drawing.ink, drawing.stimulus.targets if drawing.stimulus else ())
 
 
 def read_long_trail(drawing: Drawing) -> Reading:
@@ -102,11 +102,13 @@ def _followed(ink: Ink, targets: tuple[Target, ...]) -> Reading:
     )
 
 
-def _pictured(ink: Ink) -> Reading:
-    targets, layout = _shipped()
+def _pictured(ink: Ink, known: tuple[Target, ...]) -> Reading:
+    """The targets are `known` on a sheet that we printed."""
+    targets = known or _shipped_targets()
+    layout = _layout(targets)
     lines, centre_mm, size_mm = Lines.of(ink)
     joined = joined_on(layout, lines)
-    if is_foreign(joined, layout, ink):
+    if not known and is_foreign(joined, layout, ink):
         raise Refusal(tr("this trail was drawn on another layout of targets"))
     turned_deg = joined.turned_deg(layout) if joined else lines.lengthwise_turn_deg()
     if not joined or len(joined.links) < _FEWEST_LINKS or joined.misfit > _MOST_MISFIT:
@@ -209,6 +211,10 @@ def _centres_mm(targets: tuple[Target, ...]) -> Places:
 
 
 @cache
-def _shipped() -> tuple[tuple[Target, ...], Layout]:
-    targets = shipped("trail").targets
-    return targets, Layout(_centres_mm(targets))
+def _shipped_targets() -> tuple[Target, ...]:
+    return shipped("trail").targets
+
+
+@lru_cache(4)
+def _layout(targets: tuple[Target, ...]) -> Layout:
+    return Layout(_centres_mm(targets))

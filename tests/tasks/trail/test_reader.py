@@ -8,6 +8,7 @@ from mcidesk.tasks import trail_layout
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.faults import fault_text
 from mcidesk.tasks.spec import Drawing
+from mcidesk.tasks.trail.forms import in_form
 from mcidesk.tasks.trail.reader import read_long_trail, read_trail
 from tests.support.shapes import PAGE_MM, paper_ink, pen_ink, values
 from trainer.synthetic.trail import draw_trail
@@ -132,6 +133,14 @@ def test_a_picture_on_another_layout_is_refused(seed):
         read_trail(Drawing(ink))
     drawn = pen_ink([target.centre_mm for target in other.targets])
     assert read_trail(Drawing(drawn, other)).suggested == {"trail": 1}
+
+
+@pytest.mark.parametrize("form", ["turned", "mirrored", "dots"])
+def test_a_printed_sheet_is_read_on_its_own_targets(form):
+    stimulus = in_form(SHORT, form, PAGE_MM)
+    centres = [target.centre_mm for target in stimulus.targets]
+    for order, point in ((centres, 1), (centres[:-2] + centres[-1:], 0)):
+        assert read_trail(Drawing(paper_ink(order), stimulus)).suggested == {"trail": point}
 
 
 def test_a_mirrored_trail_is_refused():
