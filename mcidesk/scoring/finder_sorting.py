@@ -7,15 +7,18 @@ import numpy as np
 from mcidesk.errors import Refusal
 from mcidesk.language import tr
 from mcidesk.scoring.finder_look import Group, Look
-from mcidesk.scoring.finder_view import Role
+from mcidesk.scoring.finder_view import Role, cell_of, framed
 from mcidesk.tasks.beads import Mask
 from mcidesk.tasks.cube.reader import is_ruled
 from mcidesk.tasks.spec import Kind
 
-_LEAVES = 0.6
-"""Ink leaves the drawing only on this much belief."""
+_LEAVES, _LEAVES_A_FIGURE = 0.6, 0.85
+"""Ink leaves the drawing only on this much belief. The figure's crosses look like clutter."""
+_LEAST_OF_A_BLOT = 0.12
+"""Less clutter than this, joined to a drawing, is a doubted stretch of its own line."""
 _SPECK_STAYS = 0.75
 _LINES_TRIED = 11
+_FULLNESS_CELLS = 40
 _MOST_DRAWINGS = 8
 _MOST_BLOTS_OF_A_RUIN = 45
 """A page with no drawing, and more separate marks than this, is text or a picture of something."""
@@ -25,11 +28,12 @@ _ONE_LINE = 1.35
 # Shares of the drawing's size.
 _SMALLEST_RIVAL = 0.35
 _SMALLEST_START = 0.18
-_LARGEST_SPECK = 0.15
+_LARGEST_SPECK, _LARGEST_BY_A_FIGURE = 0.15, 0.08
 _NEAR = 0.6
 _LINE_BAND = 0.02
 _PRINTED_BENDS = (0.0009, 0.002)
 """Straighter than the first is print; than the second, if its copy bends far more."""
+_UNTRACED_BEND = 0.0002
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,9 @@ class Sorted:
 
 
 def sort_out(look: Look, kind: Kind | None) -> Sorted:
-    clutter = look.roles[:, Role.CLUTTER] > _LEAVES
+    clutter = look.roles[:, Role.CLUTTER] > (_LEAVES_A_FIGURE if kind == "rocf" else _LEAVES)
+    of_blot = np.bincount(look.blots, look.weights * clutter)
+    clutter &= (of_blot > _LEAST_OF_A_BLOT * np.bincount(look.blots, look.weights))[look.blots]
     mostly_clutter = clutter @ look.weights > 0.9 * look.weights.sum()
     crowded = mostly_clutter and len(np.unique(look.blots)) > _MOST_BLOTS_OF_A_RUIN
     if crowded and (clutter.all() or Group(look, ~clutter).is_poor):
@@ -55,7 +61,7 @@ def sort_out(look: Look, kind: Kind | None) -> Sorted:
         drawings, starts = drawings + starts, []  # nothing was drawn in their place
     main, rivals = _chosen(drawings, kind)
     starts = [start for start in starts if start.size_mm > _SMALLEST_START * main.size_mm]
-    main = _with_all_inside(main if main.is_poor else _without_specks(main))
+    main = _with_all_inside(main if main.is_poor else _without_specks(main, kind))
     tries = (
         Group(look, other.strokes & ~main.strokes)
         for other in starts + [rival for rival in rivals if not rival.instead_of(kind)]
@@ -104,8 +110,7 @@ def _chosen(drawings: list[Group], kind: Kind | None) -> tuple[Group, list[Group
     if len(drawings) == 1:
         return drawings[0], []
     whole = [d for d in drawings if d.size_mm >= _SMALLEST_RIVAL * _largest_mm(drawings)]
-    # Fullness is ink for its size, but of two alike the larger wins.
-    main = max(whole, key=lambda d: (not d.instead_of(kind), d.length_mm / d.size_mm**0.7))
+    main = max(whole, key=lambda d: (not d.instead_of(kind), _fullness(d)))
     nearest_mm = main.gaps_mm[0]
     rivals, strokes = [], main.strokes
     for other in drawings:
@@ -117,16 +122,23 @@ def _chosen(drawings: list[Group], kind: Kind | None) -> tuple[Group, list[Group
     return Group(main.look, strokes), rivals
 
 
-def _without_specks(drawing: Group) -> Group:
+def _fullness(drawing: Group) -> float:
+    """How much of its own frame it inks, to which retracing adds nothing. Size counts a little."""
+    inked = np.count_nonzero(np.bincount(cell_of(framed(drawing.at), _FULLNESS_CELLS)))
+    return float(inked * drawing.size_mm**0.4)
+
+
+def _without_specks(drawing: Group, kind: Kind | None) -> Group:
     """A small mark beyond all that is surely the drawing leaves on less belief than other ink."""
     look = drawing.look
     doubted = drawing.strokes & (look.roles[:, Role.DRAWING] < _SPECK_STAYS)
     if not doubted.any():
         return drawing
     strokes = drawing.strokes.copy()
+    largest = _LARGEST_BY_A_FIGURE if kind == "rocf" else _LARGEST_SPECK
     for blot in np.unique(look.blots[doubted]):
         speck = Group(look, drawing.strokes & (look.blots == blot))
-        if speck.size_mm < _LARGEST_SPECK * drawing.size_mm:
+        if speck.size_mm < largest * drawing.size_mm:
             strokes &= ~(speck.strokes & doubted)
     return Group(look, strokes) if strokes.any() else drawing
 
@@ -153,9 +165,9 @@ def _printed(drawings: list[Group], starts: list[Group], kind: Kind) -> list[Gro
         if _largest_mm(others) < _SMALLEST_START * model.size_mm:
             continue
         bends = [_bend(other) / 1.7 for other in others if other in whole]
-        if _bend(model) < np.clip(min(bends, default=0), *_PRINTED_BENDS) or (
-            kind == "cube" and is_ruled(model.ink)
-        ):
+        most = np.clip(min(bends, default=0), *_PRINTED_BENDS)
+        most = most if model.look.ink.source == "paper" else _UNTRACED_BEND
+        if _bend(model) < most or (kind == "cube" and is_ruled(model.ink)):
             return [model]
     return []
 

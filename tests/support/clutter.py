@@ -48,6 +48,16 @@ def first_circle(at, rng):
     return _beyond(at, [arc], turn(rng.uniform(0, 360)), rng.uniform(0.04, 0.3))
 
 
+def first_square(at, rng):
+    """Three sides or four, and perhaps one more line from a corner."""
+    corners = np.array([0.4 - 0.4j, 0, 1, 1 + 1j, 1j, 0])[rng.integers(2) : rng.integers(5, 7)]
+    corners = corners + rng.normal(0, 0.04, len(corners)) + 1j * rng.normal(0, 0.04, len(corners))
+    along = np.linspace(0, len(corners) - 1, 80)
+    line = np.interp(along, np.arange(len(corners)), corners) + 0.01 * np.exp(5j * along)
+    line = (line - (0.5 + 0.5j)) * rng.uniform(0.3, 0.6)
+    return _beyond(at, [line], turn(rng.uniform(0, 360)), rng.uniform(0.1, 0.4))
+
+
 def printed_model(at, rng, task="cube"):
     lines = [places(np.array(line)) for line in shipped(task).lines_mm]
     middle, side = box(np.concatenate(lines))
@@ -81,12 +91,14 @@ def beside(ink, other, scale=1.0):
 
 
 def scanned(ink, side_px=420):
-    """Printed at this size and traced again."""
+    """Printed at this size and traced again, in the same place."""
     low, span = ink.points_mm.min(axis=0), np.ptp(ink.points_mm, axis=0)
     scale = side_px / span.max()
     lines = [(stroke.xy_mm - low) * scale + 10 for stroke in ink.strokes]
     image = draw_lines(lines, tuple((span * scale + 20).astype(int).tolist()), 3)
-    return trace(image > 0.5, 1 / scale)
+    traced = trace(image > 0.5, 1 / scale)
+    moved = (Stroke(stroke.xy_mm + low - 10.5 / scale) for stroke in traced.strokes)
+    return replace(traced, strokes=tuple(moved), page_mm=ink.page_mm)
 
 
 def _beyond(at, lines, way, gap):
