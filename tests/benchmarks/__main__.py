@@ -20,6 +20,7 @@ def main():
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
     parser.add_argument("--data", type=Path, help="a set in the public three-drawing layout")
     parser.add_argument("--people", type=int, default=10_000, help="in the large folder")
+    parser.add_argument("--released", type=Path, help="a checkout of version 0.1, for `cold`")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
         data = options.data or write_triplets(Path(scratch), 32, ".png")

@@ -8,13 +8,21 @@ def screening(options):
     from tests.benchmarks.screening import one_person_ms
 
     ms = one_person_ms(options.persons)
-    for name, title, target in (("pytorch", "PyTorch", 3), ("onnx", "plain ONNX", 2)):
+    for name, title, target in (("pytorch", "PyTorch", 6), ("onnx", "plain ONNX", 2)):
         row(
             "One person from files, warm, CPU",
             f"{ms['ours']:.0f} ms, {ms[name] / ms['ours']:.1f} times as fast",
             f"the paper's model in {title} fp32: {ms[name]:.0f} ms",
             f"{target} times",
         )
+
+
+def cold(options):
+    from tests.benchmarks.screening import cold_s
+
+    s = cold_s(options.persons, options.released)
+    released = f"version 0.1: {s['released']:.2f} s" if options.released else ""
+    row("One person from files, from a cold start", f"{s['ours']:.2f} s", released, "half")
 
 
 def training(options):
@@ -97,7 +105,9 @@ def folder(options):
     row(f"A folder of {counts[0]:,} people", many, f"{counts[1]:,} people: {few}", "linear, flat")
 
 
-ROWS = {f.__name__: f for f in (screening, training, result, pen, launch, report, records, folder)}
+ROWS = {
+    f.__name__: f for f in (screening, cold, training, result, pen, launch, report, records, folder)
+}
 
 
 def row(*cells):

@@ -1,5 +1,6 @@
 """Screening from files: one person beside the paper's model, and large folders."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -52,6 +53,27 @@ def one_person_ms(people, rounds=3):
                     way(files)
                 if index:
                     taken[name].append(1000 * (time.perf_counter() - started))
+    return {name: statistics.median(times) for name, times in taken.items()}
+
+
+def cold_s(people, released, rounds=7):
+    """Median wall time of the whole command, in this checkout and another, turn about."""
+    taken = {}
+    with TemporaryDirectory() as scratch:
+        if released:
+            Path(scratch, "mcidesk_resources").symlink_to(released.resolve() / "resources")
+        ways = {
+            "ours": {},
+            "released": {"cwd": released, "env": os.environ | {"PYTHONPATH": scratch}},
+        }
+        for person in people[:rounds]:
+            files = [f"--{task}={path.resolve()}" for task, path in files_of(person).items()]
+            for name in list(ways)[: 2 if released else 1]:
+                started = time.perf_counter()
+                subprocess.check_output(
+                    [sys.executable, "-m", "mcidesk", "screen", *files], **ways[name]
+                )
+                taken.setdefault(name, []).append(time.perf_counter() - started)
     return {name: statistics.median(times) for name, times in taken.items()}
 
 

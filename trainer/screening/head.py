@@ -19,8 +19,11 @@ class Head(nn.Module):
         self.geometry, self.judge = Geometry(), judge
         self.prompts = None if prompts is None else nn.Buffer(prompts)
         self.pictured = nn.Buffer(evidence.pictured)
-        self.typical_shares = nn.Buffer(evidence.typical_shares)
-        self.typical_distances = nn.Buffer(evidence.typical_distances)
+        # Only the drawings that are judged by their pictures need the geometry.
+        self.own = nn.Buffer(evidence.pictured.nonzero()[:, 0])
+        self.among_tasks = nn.Buffer(torch.eye(len(evidence.pictured))[:, self.own])
+        self.typical_shares = nn.Buffer(evidence.typical_shares[self.own])
+        self.typical_distances = nn.Buffer(evidence.typical_distances[self.own])
         self.ridge = nn.Buffer(evidence.ridge)
         self.ridge_offset = nn.Buffer(evidence.ridge_offset)
 
@@ -28,7 +31,7 @@ class Head(nn.Module):
         self, images: Tensor, readings: Tensor, present: Tensor, tokens: Tensor | None = None
     ) -> tuple[Tensor, ...]:
         tasks = len(images)
-        ink = self.geometry.oriented(images)
+        ink = self.geometry.oriented(images[self.own])
         shares, distances = as_shares(ink), self.geometry.distances(ink)
         far = chamfer_px(shares, distances, self.typical_shares, self.typical_distances)
         lost, maps = torch.zeros(tasks), []
@@ -38,7 +41,7 @@ class Head(nn.Module):
             by_patch = (tokens[:, 1:] @ self.ridge[..., None])[..., 0] - lost[:, None]
             patches = (tasks, side(attention.shape[1]), -1)
             maps = [(attention * by_patch).reshape(patches), attention.reshape(patches)]
-        first = first_evidence(far, readings[:, -1], self.pictured)
+        first = first_evidence(self.among_tasks @ (far - 1) + 1, readings[:, -1], self.pictured)
         evidence = torch.stack([first, lost - self.ridge_offset], dim=-1)
 
         # The drawings as they are, and then with one more clear fault in each in turn.
@@ -51,8 +54,8 @@ class Head(nn.Module):
         )
         emphasis = present * contributions.abs().exp()
         per_unit = judged.slopes[0][..., None, None]
-        signed = self._by_cell(ink, shares, distances, far) * self.pictured[:, None, None]
-        signed = per_unit[:, 0] * signed
+        by_cell = self.among_tasks @ self._by_cell(ink, shares, distances, far).flatten(1)
+        signed = per_unit[:, 0] * by_cell.reshape(tasks, GRID, GRID)
         if maps:
             signed = signed + per_unit[:, 1] * _onto_grid(maps[0])
         return (
