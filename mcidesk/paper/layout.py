@@ -85,7 +85,7 @@ class Marks:
         low, high = (np.full((numbers.max() + 1, 2), start) for start in (np.inf, -np.inf))
         np.minimum.at(low, numbers.repeat(self.counts), self.points)
         np.maximum.at(high, numbers.repeat(self.counts), self.points)
-        return (high - low)[numbers], np.bincount(numbers, self.lengths)[numbers]
+        return (high - low)[numbers], np.bincount(numbers, self.lengths).astype(float)[numbers]
 
     def small(self, chosen: Mask) -> Mask:
         """Letters, numerals and specks, and words whose letters have run together."""

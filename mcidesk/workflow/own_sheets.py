@@ -54,7 +54,7 @@ class Scanned:
 def find_own(picture: Pixels) -> Scanned | None:
     """None for anyone else's sheet. Refuses one of ours that cannot be told for certain."""
     framed = find_frame(picture)
-    return framed and Scanned(Sheet.from_code(framed.code()), framed.page())
+    return Scanned(Sheet.from_code(framed.code()), framed.page()) if framed else None
 
 
 def runs_off(ink: Ink) -> bool:

@@ -9,9 +9,9 @@ from pathlib import Path
 from mcidesk.errors import Refusal
 from mcidesk.ink.strokes import Ink
 from mcidesk.language import tr
-from mcidesk.paper.cleaning import trace_picture
+from mcidesk.paper.cleaning import trace_picture, whitened
 from mcidesk.paper.cutting import Cutting
-from mcidesk.paper.lighting import grey_of, shrunk
+from mcidesk.paper.lighting import shrunk
 from mcidesk.paper.pictures import Pixels
 from mcidesk.paper.reading import DRAWING_SUFFIXES
 from mcidesk.paper.survey import Blank
@@ -96,7 +96,7 @@ class _Sorter:
             lot, found = self._sorted(page, source, archive)
         except Refusal as refusal:
             seen = shrunk(source.picture, _THUMBNAIL_PX) if isinstance(source, Cutting) else None
-            picture = b"" if seen is None else as_png(grey_of(seen) | 0x0F)
+            picture = b"" if seen is None else as_png(whitened(seen))
             why = str(refusal).removeprefix(f"{page.path}: ")
             self.pile.strays.append(Stray(where, why, picture))
             return

@@ -36,8 +36,6 @@ def read_trail(drawing: Drawing) -> Reading:
         return Reading()
     if targets := _followable(drawing):
         return _followed(drawing.ink, targets)
-    if (own := drawing.stimulus) and own.layout.startswith("site:"):
-        return _on_sheet(drawing.ink, own.targets).model_copy(update={"suggested": {}})
     return _pictured(drawing.ink, drawing.stimulus.targets if drawing.stimulus else ())
 
 

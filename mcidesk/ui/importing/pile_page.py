@@ -172,16 +172,21 @@ class PilePage(Page):
         if lot.missing:
             tests = listed(tr(TASKS[task].title) for task in lot.missing)
             body.addWidget(Banner(tr("No page for: {tests}.", tests=tests), "warning"))
-        content, wanted = widgets.holder(body), QCheckBox(checked=lot.wanted)
+        content, wanted = widgets.holder(body), QCheckBox()
+        wanted.setChecked(lot.wanted)
         content.setEnabled(lot.wanted)
         wanted.setAccessibleName(words.name(lot.patient))
         wanted.toggled.connect(content.setEnabled)
-        wanted.toggled.connect(lambda on: (setattr(lot, "wanted", on), self._count()))
+        wanted.toggled.connect(partial(self._want, lot))
         name = label(words.name(lot.patient), "heading", wrap=False)
         which = tag_of(lot.visit.uid) if lot.visit else tr("New visit")
         details = OneLine(words.identifiers(lot.patient), "muted")
         top = row(row(wanted, name, gap=0), (details, 1), pill(f"{local_date(lot.day)} · {which}"))
         return Card("", top, content, margin=14)
+
+    def _want(self, lot: Lot, wanted: bool) -> None:
+        lot.wanted = wanted
+        self._count()
 
     def _count(self) -> None:
         pile = self.pile
