@@ -14,3 +14,13 @@ READERS: dict[Kind, Callable[[Drawing, Callable[[], Network]], Reading]] = {
     "trail": lambda drawing, _: read_trail(drawing),
 }
 """Each is also offered the `reader` bundle of its kind."""
+
+
+def spills(reading: Reading) -> bool:
+    """Whether parts of the drawing lie outside its outline, as a clock's numerals may."""
+    return any(fault.code == "clock_outside" for fault in reading.faults)
+
+
+def may_spill(reading: Reading) -> bool:
+    lacking = ("clock_no_numerals", "clock_few_numerals", "clock_numerals_missing")
+    return any(fault.code in lacking for fault in reading.faults)

@@ -66,6 +66,19 @@ def test_a_blank_page_or_a_test_not_grasped_is_evidence(scorer, task):
     assert scorer.assess(others).screening.band == "low"
 
 
+@pytest.mark.filterwarnings("error")
+def test_dots_lines_and_scribbles_are_failed_drawings(scorer):
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        steps = (
+            rng.normal(0, rng.choice([0.01, 1, 8]), (rng.choice([1, 2, 5, 60]), 2))
+            for _ in range(rng.choice([1, 2, 3, 8, 40]))
+        )
+        lines = (s.cumsum(axis=0) * rng.choice([0, 1, 1], 2) + rng.uniform(0, 99, 2) for s in steps)
+        drawing = Drawing(Ink(tuple(map(Stroke, lines)), (280, 200)))
+        assert scorer.assess(dict.fromkeys(TASKS, drawing)).screening.band == "elevated"
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_clutter_and_a_turned_page_change_nothing(scorer, form):
     rng, drawings = np.random.default_rng(0), sample_drawings()

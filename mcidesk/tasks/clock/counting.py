@@ -90,7 +90,7 @@ def _with_illegible(written: list[Written], sighting: Sighting) -> list[Written]
         if hour in absent and one.value == hour % 12 + 1:
             start, end = before.numeral.at, one.numeral.at
             there = unread[abs(unread - (start + end) / 2) < abs(end - start)]
-            if len(there) >= _LEAST_ILLEGIBLE * usual:
+            if len(there) > _LEAST_ILLEGIBLE * usual:
                 at = complex(there.mean())
                 outline = one.numeral.outline - end + at
                 completed.append(Written(hour, replace(one.numeral, at=at, outline=outline)))

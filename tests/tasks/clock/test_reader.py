@@ -72,6 +72,12 @@ def test_what_is_missing_is_marked_as_not_the_patients(scorer):
     assert [mark.tone for mark in fault.marks] == ["missing", "missing"]
 
 
+@pytest.mark.parametrize("height", [0.1, 0.16, 0.22])
+def test_numerals_outside_the_face_are_not_taken_for_clutter(scorer, height):
+    reading = read(scorer, drawn(reach=1.08 + height, height=height))
+    assert [fault.code for fault in reading.faults] == ["clock_outside"]
+
+
 def test_twelve_ticks_are_no_numerals(scorer):
     reading = read(scorer, drawn(values=(), ticks=12))
     assert [part.kind for part in reading.parts].count("tick") == 12
