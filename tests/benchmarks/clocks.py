@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.clocks DATA_FOLDER [--kept-back] [--model BUNDLE]
 
-DATA_FOLDER holds triplets/, clocks-faulty/ and digits/digilets.ndjson.
+DATA_FOLDER holds triplets/, clocks-faulty/ and digits/.
 """
 
 import argparse
@@ -24,8 +24,9 @@ from mcidesk.workflow.file_screening import files_of, people_in
 from tests.support.clock_labels import FAULTY, KEPT_BACK, NOT_WRITTEN, POINTS_LOST
 from tests.support.clocks import FAULTS, HOURS, STYLES, Clock, digilets_writers, several_styles
 from tests.support.clutter import scanned
+from trainer.readers.handwriting import read_handwriting
 
-_EACH = 20
+_EACH, _THAI_WRITERS = 20, 60
 
 
 def share(hits):
@@ -134,6 +135,8 @@ def main():
     for name, hits in on_real_clocks(scorer, people).items():
         print(f"| {name} | {share(hits)} |")
     print(f"| numerals on shuffled clocks | {share(on_shuffled_clocks(scorer, writers))} |")
+    thai = read_handwriting(options.data / "digits").thai[:_THAI_WRITERS]
+    print(f"| Thai numerals on shuffled clocks | {share(on_shuffled_clocks(scorer, thai))} |")
 
     partners = sound_partners(scorer, people)
     heads = "Low | Indeterminate | Elevated | Declined"

@@ -25,8 +25,8 @@ Writer = dict[str, list[Glyph]]
 
 _TYPEFACES = ("DejaVuSans", "DejaVuSerif", "DejaVuSansMono", "STIXGeneral", "cmss10", "cmr10")
 _TYPE_PX = 64
-_MOST_THAI_LINES = 7
-"""More lines than this are a doodle or a blot, of which the set has some."""
+_MOST_THAI_LINES = 15
+"""Lines end at every junction. More than this are a doodle or a blot, of which the set has some."""
 
 
 @dataclass(frozen=True, eq=False)
