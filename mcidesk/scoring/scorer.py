@@ -99,12 +99,12 @@ class Scorer:
             try:
                 with speaking(ENGLISH):  # a refusal is stored
                     pages[task_id] = page = self.read(task_id, drawing)
-                for model in models:
-                    if model.manifest.kind == "rocf":
-                        figures[task_id] = self._figure(model, page)
-                    elif model.manifest.kind == "finding" and not page.failed:
-                        found = _finding(model, task, page.reading.drawing_in(drawing.ink))
-                        findings[task_id] = (*findings.get(task_id, ()), found)
+                    for model in models:
+                        if model.manifest.kind == "rocf":
+                            figures[task_id] = self._figure(model, page)
+                        elif model.manifest.kind == "finding" and not page.failed:
+                            found = _finding(model, task, page.reading.drawing_in(drawing.ink))
+                            findings[task_id] = (*findings.get(task_id, ()), found)
             except Refusal as refusal:
                 declined[task_id] = str(refusal)
         screening = None

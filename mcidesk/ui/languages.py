@@ -9,7 +9,7 @@ from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 from mcidesk import paths
 from mcidesk.files import make_folder, write_atomically
 from mcidesk.language import ENGLISH, LANGUAGES, current, later, set_language, tr
-from mcidesk.ui.widgets import STRETCH, Card, Choice, label, row
+from mcidesk.ui.widgets import STRETCH, Card, Choice, Kind, label, row
 
 _QT_WORDS = {
     "OK": later("OK"),
@@ -64,8 +64,8 @@ def speak_as_saved() -> None:
         speak(_file().read_text("ascii", "replace").strip())
 
 
-def language_choice() -> Choice:
-    choice = Choice(LANGUAGES, current())
+def language_choice(kind: Kind = "choice") -> Choice:
+    choice = Choice(LANGUAGES, current(), kind)
     choice.chosen.connect(_choose)
     return choice
 

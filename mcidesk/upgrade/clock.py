@@ -4,6 +4,7 @@ import numpy as np
 
 from mcidesk.ink.kinematics import spans_ms
 from mcidesk.ink.strokes import Floats, Ink
+from mcidesk.language import later
 from mcidesk.tasks.measures.figures import figure
 from mcidesk.tasks.measures.pen import pen_figure
 from mcidesk.tasks.spec import Drawing, Measured
@@ -29,6 +30,7 @@ _MOST_PIECES = 60
 _LEAST_STROKE = 0.15
 _ON_PART = 0.12
 """A stroke of the face or a hand is this long, and this near to it, in radii."""
+_HANDS = (later("hour"), later("minute"))
 
 
 def measure_clock(drawing: Drawing) -> Measured:
@@ -58,7 +60,7 @@ def _face(picture: Picture, face: Face) -> Measured:
         gap_deg, roundness = gap[-1] - gap[0], face.roundness
         marks.append(picture.mark(face.at(np.linspace(gap[-1], gap[0] + 360, 61)), "found"))
         if gap_deg:
-            marks.append(picture.mark(face.at(gap), "fault", "gap"))
+            marks.append(picture.mark(face.at(gap), "fault", later("gap")))
     passed = (roundness or 0) >= _ROUND_ENOUGH and (gap_deg or 0) <= _WIDEST_SMALL_GAP_DEG
     return Measured(
         measures=(
@@ -85,9 +87,9 @@ def _numerals(picture: Picture, face: Face, free: Mask) -> Measured:
         measures=(
             figure(
                 "numerals",
-                "Numerals (rough count)",
+                later("Numerals (rough count)"),
                 len(numerals) if countable else None,
-                otherwise="Too many marks",
+                otherwise=later("Too many marks"),
             ),
             figure("numeral_space_deg", "Widest space (ideal 30°)", widest_deg, "{:.0f}°"),
         ),
@@ -137,7 +139,7 @@ def _hands(picture: Picture, face: Face, hands: Hands) -> Measured:
         error_deg[part], length[part] = errors[hand, part], np.hypot(*spans[hand]) / face.radius
         on_time = errors[hand, part] <= _ON_TIME_DEG
         line = [hands.pivot, hands.tips[hand]]
-        marks.append(picture.mark(line, "found" if on_time else "fault", ("hour", "minute")[part]))
+        marks.append(picture.mark(line, "found" if on_time else "fault", _HANDS[part]))
     ratio = length[0] / length[1] if length[0] and length[1] else None
     passed = (ratio or 1) <= _CLEARLY_SHORTER and all(mark.tone == "found" for mark in marks)
     return Measured(

@@ -6,6 +6,7 @@ import numpy as np
 
 from mcidesk.ink.canonical import CANONICAL
 from mcidesk.ink.strokes import Floats
+from mcidesk.language import later
 from mcidesk.tasks.measures.figures import figure
 from mcidesk.tasks.spec import Drawing, Measured
 from mcidesk.upgrade import lines
@@ -91,7 +92,7 @@ def measure_cube(drawing: Drawing) -> Measured:
                 picture.mark(ends, "found") if drawn else picture.mark(ends, "fault", "missing")
                 for ends, drawn in zip(reading.ends, reading.found, strict=True)
             ),
-            *(picture.mark(ends, "fault", "extra") for ends in extras),
+            *(picture.mark(ends, "fault", later("extra")) for ends in extras),
         ),
         suggested={"cube": float(passed)},
     )

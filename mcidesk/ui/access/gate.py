@@ -89,11 +89,12 @@ class Gate(QWidget):
                 "Patients' records stay on this computer, encrypted. Choose your passphrase. "
                 "Colleagues can be added later, each with their own."
             ),
-            [field(tr("Your name"), name), passphrase, language_choice()],
+            [field(tr("Your name"), name), passphrase],
             (tr("Create the records"), create),
             button(tr("Restore a backup instead…"), lambda: self._restore(name.text()), "quiet"),
             button(tr("Join shared records…"), self._join, "quiet"),
         )
+        self._form.addWidget(language_choice("tab"))
         self._begin_at(name)
 
     def _show_key(self, key: str) -> None:
@@ -126,12 +127,12 @@ class Gate(QWidget):
                 Banner(self._reminder, "warning"),
                 field(tr("Your name"), name, "" if self._people.names() else tr(_FIRST_NAME)),
                 field(tr("Passphrase"), passphrase),
-                language_choice(),
             ],
             (tr("Unlock"), unlock),
             button(tr("Forgot the passphrase?"), forgot, "quiet"),
             button(tr("Restore a backup…"), lambda: self._restore(who()), "quiet"),
         )
+        self._form.addWidget(language_choice("tab"))
         self._begin_at(passphrase if who() else name)
 
     def _ask_key(self) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QLineEdit, QStackedLayout, QWidget
 
-from mcidesk.language import later, local_date, tr, trn
+from mcidesk.language import current, later, local_date, tr, trn
 from mcidesk.records.models import Patient, PatientListing
 from mcidesk.ui import dialogs, theme, words
 from mcidesk.ui.admin.backups import BackupReminder
@@ -200,7 +200,8 @@ class PatientsPage(Page):
         self.desk.go("visit", waiting.visit.id, "tests")
 
     def _add(self) -> None:
-        Intake(self, self.door, Patient(), lambda new: self.desk.go("patient", new.id)).open()
+        blank = Patient(language=current())
+        Intake(self, self.door, blank, lambda new: self.desk.go("patient", new.id)).open()
 
     def _import(self) -> None:
         from mcidesk.ui.patients.list_import import import_list
