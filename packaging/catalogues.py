@@ -3,6 +3,7 @@
 python packaging/catalogues.py
 """
 
+import ast
 import io
 import json
 from collections.abc import Iterator
@@ -11,7 +12,6 @@ from pathlib import Path
 from typing import get_args
 
 from babel.messages import Catalog
-from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
@@ -25,7 +25,8 @@ from mcidesk.tasks.instructions import instructions
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "resources" / "languages"
-_MARKERS = {"tr": None, "later": None, "trn": (1, 2), "trc": ((1, "c"), 2)}
+_MARKERS = {"tr": 1, "later": 1, "trn": 2, "trc": 2}
+"""How many of each one's arguments are text."""
 _SETTINGS = ("backups", "clinic", "fhir", "norms", "preferences", "protocol", "rules", "screens")
 """The groups that the audit trail names."""
 
@@ -33,12 +34,26 @@ _SETTINGS = ("backups", "clinic", "fhir", "norms", "preferences", "protocol", "r
 def extracted() -> Catalog:
     """Every marked string, and those that are put together from tables or ship in data files."""
     found = Catalog()
-    source = ROOT / "mcidesk"
-    for file, _, message, _, context in extract_from_dir(source, keywords=_MARKERS):
-        found.add(message, locations=[(file, None)], context=context)
+    for path in sorted((ROOT / "mcidesk").rglob("*.py")):
+        file = path.relative_to(ROOT / "mcidesk").as_posix()
+        for call in sorted(_marks(path), key=lambda each: (each.lineno, each.col_offset)):
+            marker, place = ast.unparse(call.func), [(file, call.lineno)]
+            texts = [ast.literal_eval(each) for each in call.args[: _MARKERS[marker]]]
+            context = texts.pop(0) if marker == "trc" else None
+            found.add(
+                texts[0] if len(texts) == 1 else tuple(texts), locations=place, context=context
+            )
     for message in filter(None, _composed()):
         found.add(message)
     return found
+
+
+def _marks(path: Path) -> Iterator[ast.Call]:
+    """Babel's own extractor misses a call inside an f-string before Python 3.12."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        match node:
+            case ast.Call(ast.Name(name), [ast.Constant(), *_]) if name in _MARKERS:
+                yield node
 
 
 def _composed() -> Iterator[str]:

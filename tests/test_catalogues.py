@@ -53,7 +53,10 @@ def test_no_refusal_or_marked_string_escapes_the_catalogues():
     for path in sorted((ROOT / "mcidesk").rglob("*.py")):
         for call, in_function in calls(ast.parse(path.read_bytes())):
             name, first = call.func.id, (call.args or [None])[0]
-            is_built = isinstance(first, ast.JoinedStr | ast.BinOp)
+            ways = [first.body, first.orelse] if isinstance(first, ast.IfExp) else []
+            is_built = isinstance(first, ast.JoinedStr | ast.BinOp) or any(
+                isinstance(way, ast.Constant) and way.value for way in ways
+            )
             if name in ("tr", "trn", "trc"):
                 wrong = is_built or not in_function
             else:
