@@ -10,7 +10,7 @@ from mcidesk import paths
 from mcidesk.records import keys
 from mcidesk.records.store import Store
 from mcidesk.scoring.library import shipped_readers
-from mcidesk.ui import faults, theme
+from mcidesk.ui import faults, languages, theme
 from mcidesk.ui.window import Window
 from mcidesk.workflow.door import Door
 from tests.support.small_bundle import write_small_bundle
@@ -41,6 +41,7 @@ def open_window(qapp, qtbot, tmp_path, monkeypatch):
         window.close()
         window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    languages.speak("en")
 
 
 @pytest.fixture(scope="session")

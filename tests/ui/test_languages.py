@@ -1,14 +1,7 @@
-import pytest
 from PySide6.QtWidgets import QDialogButtonBox
 
 from mcidesk import language
 from mcidesk.ui import languages
-
-
-@pytest.fixture(autouse=True)
-def back_to_english(qapp):
-    yield
-    languages.speak("en")
 
 
 def test_the_language_is_chosen_before_unlocking_and_is_kept(newcomer):

@@ -26,6 +26,7 @@ def act(user, chance):
     if isinstance(user.front, QFileDialog | QPrintDialog):
         user.front.reject()
     elif user.store.locked and user.front is user.window:
+        user.press("English")
         user.unlock(PASSPHRASE)
     elif capture and capture.patient.isVisible():
         if capture.sitting.running:

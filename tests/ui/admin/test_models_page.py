@@ -18,14 +18,14 @@ def test_a_new_model_scores_from_now_on_and_signed_visits_keep_their_result(user
     user.press("Use this model", "Use it")
 
     user.go("visit", signed.id, "result")
-    assert "About 70%" in user.sees() and "Score again" not in user.sees()
+    assert "about 70%" in user.sees() and "Score again" not in user.sees()
     user.go("visit", unsigned.id, "result")
     user.press("Score again")
-    assert "About 10%" in user.sees() and "version second" in user.sees()
+    assert "about 10%" in user.sees() and "version second" in user.sees()
 
     user.press("Models", "Use this model", "Use it")
     user.go("visit", add_visit(user.store, probability=None).id, "result")
-    assert "About 70%" in user.sees()
+    assert "about 70%" in user.sees()
 
 
 def test_a_folder_that_is_no_bundle_is_refused_by_name(user, tmp_path):
@@ -73,4 +73,4 @@ def test_installing_a_damaged_model_again_mends_it(user, tmp_path):
     user.choose_path(folder)
     assert "Version second" in user.sees()
     user.go("visit", add_visit(user.store, probability=None).id, "result")
-    assert "About 10%" in user.sees()
+    assert "about 10%" in user.sees()
