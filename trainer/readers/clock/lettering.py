@@ -18,7 +18,7 @@ from trainer.readers.handwriting import (
 from trainer.synthetic.numerals import digit_forms
 
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
-_ROMAN_LINES = {
+_ROMAN_LINES: dict[str, list[list[tuple[float, float]]]] = {
     "I": [[(0, -0.5), (0, 0.5)]],
     "V": [[(-0.3, -0.5), (0, 0.5), (0.3, -0.5)]],
     "X": [[(-0.3, -0.5), (0.3, 0.5)], [(0.3, -0.5), (-0.3, 0.5)]],
