@@ -38,6 +38,8 @@ WORKED_ON = 8
 """So few of the newest visits that tablets often change the same one."""
 ACTS = {"visit": 4, "note": 5, "draw": 3, "score": 3, "sign": 3, "amend": 2, "settle": 2}
 ACTS |= {"withdraw": 1, "merge": 1, "unmerge": 1, "move": 1, "delete": 0.4}
+_JUST_DELETED = """SELECT 1 FROM touched WHERE key GLOB 'visit/*'
+    AND substr(key, 7) NOT IN (SELECT uid FROM visits)"""
 drawing = cache(make_drawing)
 
 
@@ -95,6 +97,8 @@ def work(home, offline_until, seed):
     tablet, chance = Tablet(home).unlock(), random.Random(seed)
     diary = os.open(home / "diary", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     while True:
+        if tablet.store.database.rows(_JUST_DELETED):  # the door does this after its transaction
+            Ledger(tablet.store).take_all()
         with suppress(Refusal):
             with tablet.store.together():
                 done = act(tablet, chance) | {"id": str(uuid4())}
