@@ -72,7 +72,7 @@ def postgres():
 
     if postgres.programs() is None:
         pytest.skip("PostgreSQL is not installed")
-    with postgres.running() as server:
+    with postgres.running(fsync="off") as server:  # or each restart flushes every test's database
         yield server
 
 

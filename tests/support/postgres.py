@@ -42,7 +42,7 @@ def certificate(name):
 
 
 class Postgres:
-    def __init__(self, folder):
+    def __init__(self, folder, fsync):
         self._folder = folder
         self._user = "nobody" if hasattr(os, "getuid") and os.getuid() == 0 else None
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -61,7 +61,7 @@ class Postgres:
         with (folder / "data" / "postgresql.conf").open("a") as settings:
             settings.write(
                 f"port = {self.port}\nlisten_addresses = '127.0.0.1'\n"
-                "unix_socket_directories = ''\n"
+                f"unix_socket_directories = ''\nfsync = {fsync}\n"
                 "ssl = on\nssl_cert_file = '../server.crt'\nssl_key_file = '../server.key'\n"
             )
         self.start()
@@ -107,9 +107,9 @@ class Postgres:
 
 
 @contextmanager
-def running():
+def running(fsync="on"):
     with tempfile.TemporaryDirectory() as folder:
-        server = Postgres(Path(folder))
+        server = Postgres(Path(folder), fsync)
         try:
             yield server
         finally:
