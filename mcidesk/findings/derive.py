@@ -9,12 +9,13 @@ from dateutil.relativedelta import relativedelta
 from mcidesk.findings.alterations import alterations
 from mcidesk.findings.change import compare
 from mcidesk.findings.concerns import concerns, disagreement, headline
+from mcidesk.findings.figure_order import Outlines, figure_order
 from mcidesk.findings.limits import limits
 from mcidesk.findings.norms import Norms
 from mcidesk.findings.rules import Rules
 from mcidesk.findings.values import Case, Findings, NamedFault, Standing, TaskFindings, Verdict
 from mcidesk.records.models import Attempt, Clinic, ClinicianScore, Visit
-from mcidesk.scoring.results import Assessment, RocfScore
+from mcidesk.scoring.results import Assessment
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.tasks.faults import FAULTS, checklist
 from mcidesk.tasks.reading import Fault, Reading, Weight
@@ -106,17 +107,17 @@ def _test(visit: Visit, task: Task, scores: dict[str, Score], measure: Measurer)
     reading, figure = assessment.readings.get(task.id, Reading()), assessment.rocf.get(task.id)
     finished = attempt if attempt and attempt.status == "finished" else None
     measured = measure(finished, reading) if finished else Measured()
-    suggested, marks = dict(measured.suggested), measured.marks
+    suggested = dict(measured.suggested)
     if finished and any(fault.code == "blank" for fault in reading.faults):
         suggested |= {item.key: min(item.choices) for item in task.rubric if item.choices}
     read = finished and task.id in assessment.readings and checklist(task.kind)
-    if figure:
-        suggested |= {
-            task.rubric[element.number - 1].key: element.suggestion
-            for element in figure.elements
-            if element.suggestion is not None
-        }
-        marks += tuple(_element_numbers(task, figure, suggested | scores[task.id].points))
+    elements = {task.rubric[e.number - 1].key: e for e in figure.elements} if figure else {}
+    suggested |= {key: e.suggestion for key, e in elements.items() if e.suggestion is not None}
+    points = suggested | scores[task.id].points
+    drawn = {e.number: e.lines_mm for key, e in elements.items() if points.get(key)}
+    order = None
+    if drawn and finished and not finished.imported and finished.ink.source != "paper":
+        order = figure_order(reading.drawing_in(finished.ink), drawn, copied=not task.recall_of)
     derived = {each.key: each.derive(scores) for each in task.derivations}
     return TaskFindings(
         task=task.id,
@@ -124,10 +125,13 @@ def _test(visit: Visit, task: Task, scores: dict[str, Score], measure: Measurer)
         score=scores[task.id],
         suggested=suggested,
         undecided=tuple(item.key for item in task.rubric if read and item.key not in suggested),
+        deductions={key: each.reason for key, each in elements.items() if each.reason},
+        doubtful=tuple(key for key, each in elements.items() if each.doubtful),
+        order=order,
         derived={key: value for key, value in derived.items() if value},
         faults=_faults(reading, visit.scores.get(task.id)) if finished else (),
         measures=measured.measures,
-        marks=marks,
+        marks=(*measured.marks, *_element_numbers(drawn)),
         ignored=reading.ignored,
         turned_deg=figure.turned_deg if figure else _turn_deg(task, attempt, reading),
         delay_s=attempt and attempt.delay_s,
@@ -164,11 +168,10 @@ def _faults(reading: Reading, score: ClinicianScore | None) -> tuple[NamedFault,
     return tuple(sorted(named, key=lambda n: -get_args(Weight).index(FAULTS[n.fault.code].weight)))
 
 
-def _element_numbers(task: Task, figure: RocfScore, points: dict[str, float]) -> Iterator[Mark]:
+def _element_numbers(drawn: Outlines) -> Iterator[Mark]:
     """A number on each element that was drawn, and never a line, which could pass for ink."""
-    for element in figure.elements:
-        lines = [line for line in element.lines_mm if len(line) > 1]
-        if lines and points.get(task.rubric[element.number - 1].key):
+    for number, outline in drawn.items():
+        if lines := [line for line in outline if len(line) > 1]:
             # Off the middle, where several elements cross.
             x, y = np.average(lines[len(lines) // 2][:2], axis=0, weights=(0.3, 0.7)).round(2)
-            yield Mark(points_mm=((x, y),), tone="guide", label=str(element.number))
+            yield Mark(points_mm=((x, y),), tone="guide", label=str(number))

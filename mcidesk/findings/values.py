@@ -14,7 +14,7 @@ from pydantic import Field
 from mcidesk.findings.base_rate import at_base_rate
 from mcidesk.frozen import Frozen
 from mcidesk.records.models import Clinic, Headline, Visit
-from mcidesk.scoring.results import Assessment, Screening
+from mcidesk.scoring.results import Assessment, Deduction, Screening
 from mcidesk.tasks.reading import Fault
 from mcidesk.tasks.spec import Derived, Domain, Mark, Measure, Score
 
@@ -79,6 +79,21 @@ class Concern(Frozen):
     """It rests on what the app read or estimated, and no clinician has confirmed that."""
 
 
+class Stage(Frozen):
+    elements: tuple[int, ...]
+    """Those finished in it, in order."""
+    strokes: int
+    """How many had been drawn by its end, not counting the ignored."""
+
+
+class FigureOrder(Frozen):
+    stages: tuple[Stage, ...]
+    units: tuple[int, ...] = ()
+    """Of the elements that Savage's score credits, those drawn as one unit."""
+    organisation: int | None = None
+    """That score, for a copy."""
+
+
 class TaskFindings(Frozen):
     task: str
     standing: Standing
@@ -86,6 +101,11 @@ class TaskFindings(Frozen):
     suggested: dict[str, float] = Field(default_factory=dict)
     undecided: tuple[str, ...] = ()
     """The rubric items on which the reader was unsure, and so suggests nothing."""
+    deductions: dict[str, Deduction] = Field(default_factory=dict)
+    """By rubric item, why less than full marks are suggested."""
+    doubtful: tuple[str, ...] = ()
+    """The rubric items whose suggestions most need a look."""
+    order: FigureOrder | None = None
     derived: dict[str, Derived] = Field(default_factory=dict)
     """By the key of one of the task's derivations."""
     faults: tuple[NamedFault, ...] = ()

@@ -114,10 +114,14 @@ def suggestion_text(test: TaskFindings, key: str) -> str:
     return tr("unsure") if key in test.undecided else points_text(test.suggested.get(key))
 
 
+def rocf_total_text(estimate: RocfScore) -> str:
+    return filled("{:g}" if estimate.adds_up else "{:.0f}", estimate.total)
+
+
 def rocf_estimate_text(estimate: RocfScore, *, plain: bool = False) -> str:
     low, high = map(round, estimate.interval)
     span = tr("{low} to {high}", low=low, high=high)
-    return wording.with_range(f"{estimate.total:.0f} / 36", span, plain=plain)
+    return wording.with_range(f"{rocf_total_text(estimate)} / 36", span, plain=plain)
 
 
 def percentile_text(placed: Percentile) -> str:

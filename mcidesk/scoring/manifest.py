@@ -58,7 +58,7 @@ class Manifest(Frozen):
     """The graph's outputs to show on the ink, the default first."""
     finding: FindingSpec | None = None
     useful_elements: tuple[int, ...] = ()
-    """For the complex figure: the elements whose suggestions beat a constant answer."""
+    """Unused, but in the complex figure bundles of the first release."""
     card: ModelCard
     sha256: dict[str, str] = Field(default_factory=dict)
     """By file name; filled in when the bundle is written."""

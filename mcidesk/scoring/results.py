@@ -9,6 +9,8 @@ from mcidesk.ink.strokes import Box, Point
 from mcidesk.tasks.reading import Reading
 
 Band = Literal["low", "indeterminate", "elevated"]
+Deduction = Literal["absent", "distorted", "misplaced", "both"]
+"""Why an element of the complex figure loses points; `both` is distorted and misplaced."""
 
 
 class Figure(Frozen):
@@ -67,7 +69,10 @@ class Screening(Frozen):
 class RocfElement(Frozen):
     number: int
     suggestion: float | None
-    """0, 0.5, 1 or 2; None where the model is not measurably useful."""
+    """0, 0.5, 1 or 2; None only in results of the first release, which left some out."""
+    reason: Deduction | None = None
+    doubtful: bool = False
+    """It is among the few suggestions that most need a look."""
     lines_mm: tuple[tuple[Point, ...], ...] = ()
     """Where the element lies, or should lie, on the drawing."""
 
@@ -81,6 +86,12 @@ class RocfScore(Frozen):
     """How far clockwise the page had to be turned to stand upright."""
     model: ModelCard
     device: str
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether the suggestions sum to the total, as those of the first release did not."""
+        points = [element.suggestion for element in self.elements]
+        return None not in points and sum(filter(None, points)) == self.total
 
 
 class Finding(Frozen):

@@ -49,7 +49,6 @@ COPY = Task(
     to_copy("rocf"),
     domain="visuospatial",
     concern_at=24,
-    suggestion_caution=later("They tend to be lenient."),
     phase=later("Copy"),
     file_names=("rocf",),
     cleared=_without_notes,

@@ -202,7 +202,6 @@ class Task:
     domain: Domain = "general"
     concern_at: float = 0
     """A total under this, or a time over it, raises a concern, unless the site sets another."""
-    suggestion_caution: str = ""
     phase: str = ""
     """For a figure that is scored element by element: "Copy", or which recall."""
     drawn: bool = True

@@ -70,4 +70,5 @@ def _as_shown(visit: Visit, test: TaskFindings) -> TaskFindings:
     derived = {
         k: each.model_copy(update={"implausible": False}) for k, each in test.derived.items()
     }
-    return test.model_copy(update={"suggested": saved or test.suggested, "derived": derived})
+    shown = {"suggested": saved or test.suggested, "derived": derived, "order": None}
+    return test.model_copy(update=shown)

@@ -85,7 +85,7 @@ def test_a_complex_figure_alone(mcidesk):
     assert (result["probability"], result["band"], result["weights"]) == (None, None, None)
     assert 28 <= result["rocf"]["total"] <= 36
     assert len(result["rocf"]["elements"]) == 18
-    assert result["rocf"]["elements"][13] is None  # the diamond's suggestion is withheld
+    assert sum(result["rocf"]["elements"]) == result["rocf"]["total"]
 
 
 @pytest.mark.parametrize(

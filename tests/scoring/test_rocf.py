@@ -12,8 +12,9 @@ from mcidesk.paths import resource
 from mcidesk.scoring.bundle import Bundle
 from mcidesk.scoring.loading import load_model
 from mcidesk.scoring.model import Model
-from mcidesk.scoring.rocf import POINTS, score_rocf, suggested_points, turned
+from mcidesk.scoring.rocf import score_rocf, turned
 from mcidesk.scoring.rocf_outlines import LANDMARKS, REFERENCE, outlines
+from mcidesk.scoring.rocf_sheet import POINTS, Evidence, suggest
 from tests.support.visits import make_drawing
 from trainer.rocf.examples import scanned
 from trainer.rocf.generator import Drawer, draw_figure
@@ -71,22 +72,30 @@ def test_scores_follow_the_known_ones_of_new_generated_figures(model):
     given = np.array(
         [[element.suggestion for element in score.elements] for score in scores], float
     )
-    assert (given == known)[~np.isnan(given)].mean() > 0.9
+    assert all(score.adds_up for score in scores)
+    assert ((given == 0) == (known == 0)).mean() > 0.9
+    assert np.abs(given - known).mean() < 0.3
 
 
 def test_missing_elements_get_0_and_cost_their_points(model, copy):
     whole, score = score_rocf(model, copy.ink), score_rocf(model, without(copy, 9, 11, 14, 18))
     assert 6 <= whole.total - score.total <= 11
-    for element in score.elements:
-        if element.number in (9, 11, 14, 18) and element.suggestion is not None:
-            assert element.suggestion == 0
+    absent = {e.number: e.suggestion for e in score.elements if e.reason == "absent"}
+    absent.pop(7, None)  # this copy has it on the small rectangle's edge
+    assert absent == dict.fromkeys((9, 11, 14, 18), 0)
 
 
-def test_only_useful_elements_are_suggested_but_all_are_outlined(model, copy):
+def test_an_element_in_the_wrong_place_is_said_to_be_misplaced(model, copy):
+    pairs = zip(copy.ink.strokes, copy.owners, strict=True)
+    down = np.array([0, 28])
+    strokes = tuple(Stroke(s.xy_mm + down * (owner == 11)) for s, owner in pairs if owner != 12)
+    face = score_rocf(model, replace(copy.ink, strokes=strokes)).elements[10]
+    assert (face.suggestion, face.reason) == (1, "misplaced")
+
+
+def test_a_bundle_that_lists_useful_elements_gets_all_18(model, copy):
     manifest = model.manifest.model_copy(update={"useful_elements": (2, 11)})
-    score = score_rocf(Model(replace(model.bundle, manifest=manifest)), copy.ink)
-    assert {e.number: e.suggestion for e in score.elements if e.suggestion} == {2: 2, 11: 2}
-    assert [element.number for element in score.elements if element.lines_mm] == list(REFERENCE)
+    assert score_rocf(Model(replace(model.bundle, manifest=manifest)), copy.ink).adds_up
 
 
 @pytest.mark.parametrize("turns", range(4))
@@ -143,6 +152,21 @@ def test_outlines_follow_their_landmarks():
         assert np.concatenate(found[number]) == pytest.approx(np.concatenate(lines) @ matrix + 9)
 
 
-def test_the_suggestion_is_the_median_belief():
-    assert suggested_points(np.eye(4)).tolist() == list(POINTS)
-    assert suggested_points(np.array([[0.4, 0, 0.15, 0.45]])).tolist() == [1]
+@pytest.mark.parametrize("seed", range(20))
+def test_any_beliefs_give_a_sheet_that_adds_up_with_a_reason_for_each_deduction(seed):
+    rng = np.random.default_rng(seed)
+    evidence = Evidence(rng.dirichlet([0.1] * 4, 18), rng.normal(0, 4, (18, 3)), np.zeros(18))
+    for total in (0, 35.4, 35.6, 36, rng.uniform(0, 36)):
+        sheet = suggest(evidence, total)
+        assert abs(sum(each.points for each in sheet) - total) <= 0.5
+        assert all(e.points in POINTS and (e.points < 2) == bool(e.reason) for e in sheet)
+        assert sum(each.doubtful for each in sheet) <= 4
+
+
+def test_points_come_off_the_likeliest_faults_and_never_make_an_element_absent():
+    signs = np.tile([-12.0, 0, 0], (18, 1))
+    signs[[4, 8], 0] = -6
+    evidence = Evidence(np.tile([1e-5, 1e-5, 1e-3, 1], (18, 1)), signs, np.zeros(18))
+    sheet = dict(enumerate(suggest(evidence, 34.3), start=1))
+    assert {n: e.reason for n, e in sheet.items() if e.reason} == {5: "distorted", 9: "distorted"}
+    assert {each.points for each in suggest(evidence, 20)} == {1, 2}

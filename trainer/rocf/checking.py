@@ -1,6 +1,5 @@
 """A finished bundle against another site's scores, by the app's own path. Nothing is fitted."""
 
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
@@ -34,18 +33,18 @@ def check_rocf(
     rows = scored(bundle, dataset)
     print(totals_table(rows).to_string(index=False))
     if rows["true1"].notna().any():
-        print(elements_table(rows, bundle.manifest.useful_elements).to_string(index=False))
+        print(elements_table(rows).to_string(index=False))
+        print(marks_text(rows))
 
 
 def scored(bundle: Bundle, data: Dataset) -> pd.DataFrame:
-    """A row for each drawing. Hidden suggestions are measured too."""
+    """A row for each drawing."""
     if bundle.manifest.kind != "rocf":
         raise Refusal(f"{bundle.path}: not a bundle that scores the complex figure")
     cases = [case for case in data.cases if np.isfinite(case.score)]
     if data.layout != "rocf" or not cases:
         raise Refusal("the data are not complex figures with Osterrieth totals")
-    manifest = bundle.manifest.model_copy(update={"useful_elements": tuple(ELEMENTS)})
-    model = Model(replace(bundle, manifest=manifest))
+    model = Model(bundle)
     return pd.DataFrame([_row(model, case) for case in tracked(cases, "Scoring", len(cases))])
 
 
@@ -62,6 +61,7 @@ def _row(model: Model, case: Case) -> dict[str, Any]:
         "width": high - low,
         "turned": score.turned_deg != 0,
         **{f"e{element.number}": element.suggestion for element in score.elements},
+        **{f"look{element.number}": element.doubtful for element in score.elements},
         **{f"true{n}": case.elements[n - 1] if case.elements else np.nan for n in ELEMENTS},
     }
 
@@ -85,27 +85,38 @@ def totals_table(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def elements_table(rows: pd.DataFrame, shown: tuple[int, ...]) -> pd.DataFrame:
+def elements_table(rows: pd.DataFrame) -> pd.DataFrame:
     """The suggestions against always answering 2, where an examiner scored every element."""
     rows = rows.dropna(subset="true1")
-    groups = {str(n): (n,) for n in ELEMENTS} | {"all": tuple(ELEMENTS), "shown": shown}
     table = []
-    for name, numbers in groups.items():
+    for name, numbers in ({str(n): (n,) for n in ELEMENTS} | {"all": tuple(ELEMENTS)}).items():
         given, true = (rows[[f"{kind}{n}" for n in numbers]].to_numpy() for kind in ("e", "true"))
-        if numbers:
-            errors, constant = np.abs(given - true).mean(axis=1), (2 - true).mean(axis=1)
-            table.append(
-                {
-                    "Element": name,
-                    "Shown": set(numbers) <= set(shown),
-                    "MAE": errors.mean(),
-                    "MAE of 2": constant.mean(),
-                    "Gain": _text(_mean(rows, constant - errors)),
-                    "Agreement": (given == true).mean(),
-                    "Agreement of 2": (true == 2).mean(),
-                }
-            )
-    return pd.DataFrame(table).round(2)
+        errors, constant = np.abs(given - true).mean(axis=1), (2 - true).mean(axis=1)
+        table.append(
+            {
+                "Element": name,
+                "MAE": errors.mean(),
+                "MAE of 2": constant.mean(),
+                "Gain": _text(_mean(rows, constant - errors)),
+                "Agreement": (given == true).mean(),
+                "Agreement of 2": (true == 2).mean(),
+            }
+        )
+    return pd.DataFrame(table).round(3)
+
+
+def marks_text(rows: pd.DataFrame) -> str:
+    """Whether the suggestions that are marked for a look are the ones that are wrong."""
+    rows = rows.dropna(subset="true1")
+    given, true, marked = (
+        rows[[f"{kind}{n}" for n in ELEMENTS]].to_numpy() for kind in ("e", "true", "look")
+    )
+    wrong = pd.Series((given != true).ravel()).groupby(marked.ravel()).mean()
+    return (
+        f"Marked for a look: {marked.sum(axis=1).mean():.1f} a sheet, of which"
+        f" {wrong.get(True, 0):.0%} are wrong, against {wrong.get(False, 0):.0%} of the rest."
+        f" A sheet's sum less the examiner's: {(given - true).sum(axis=1).mean():+.2f}."
+    )
 
 
 def _mean(rows: pd.DataFrame, values: Any) -> np.ndarray:

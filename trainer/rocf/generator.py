@@ -56,6 +56,8 @@ class Figure:
     """(18,), each 0, 0.5, 1 or 2."""
     landmarks_mm: Floats
     """Where each element was drawn, or belongs if it was left out."""
+    misplaced: tuple[int, ...]
+    """The numbers of the elements that lost points for their place."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ def draw_figure(rng: Generator, drawer: Drawer | None = None, hand: Hand | None 
     skew = _skew(rng, drawer.skew_mm)
     drawn = _remembered(rng, drawer)
     lines: list[tuple[int, Floats]] = []
-    points, landmarks = np.zeros(len(REFERENCE)), []
+    points, landmarks, moved = np.zeros(len(REFERENCE)), [], []
     for index, number in enumerate(REFERENCE):
         shape = Shape.correct(number)
         if drawn[index]:
@@ -112,6 +114,7 @@ def draw_figure(rng: Generator, drawer: Drawer | None = None, hand: Hand | None 
                 shape = _closed(shape, rng)
             points[index] = 2 / 2 ** (int(inaccurate or _bent(shape, skew)) + int(astray))
             lines += [(number, line) for line in shape.lines]
+            moved += [number] if astray else []
         landmarks.append(shape.landmarks)
     for _ in range(max(rng.poisson(drawer.intrusions), 0 if drawn.sum() > 1 else 2)):
         lines += [(NO_ELEMENT, line) for line in _intrusion(rng)]
@@ -121,7 +124,8 @@ def draw_figure(rng: Generator, drawer: Drawer | None = None, hand: Hand | None 
     placed = _on_page(rng, _warped(everything, skew + _proportions(rng)))
     strokes = tuple(Stroke(path) for path in np.split(placed[: len(paths)], starts[1:]))
     ink = Ink(strokes, PAGE_MM, device="generated")
-    return Figure(ink, tuple(number for number, _ in lines), points, placed[len(paths) :])
+    owners = tuple(number for number, _ in lines)
+    return Figure(ink, owners, points, placed[len(paths) :], tuple(moved))
 
 
 def with_note(figure: Figure, rng: Generator) -> Figure:

@@ -8,8 +8,8 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from mcidesk.scoring.rocf import POINTS
 from mcidesk.scoring.rocf_outlines import LANDMARK_ELEMENTS
+from mcidesk.scoring.rocf_sheet import POINTS
 from trainer.data.dataset import Indices
 from trainer.loop import Schedule, shuffled_batches, train
 from trainer.method import Fold

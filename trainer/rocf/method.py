@@ -19,8 +19,7 @@ from mcidesk.ink.strokes import Floats
 from mcidesk.scoring.manifest import Manifest
 from mcidesk.scoring.model import Model
 from mcidesk.scoring.results import Figure, ModelCard
-from mcidesk.scoring.rocf import figure_image, suggested_points
-from mcidesk.scoring.rocf_outlines import REFERENCE
+from mcidesk.scoring.rocf import figure_image
 from trainer.data.dataset import Case, Indices
 from trainer.loop import Schedule
 from trainer.method import Columns, Export, Fold, Method
@@ -28,12 +27,11 @@ from trainer.progress import progress_bar, tracked
 from trainer.rocf.credit import Credit
 from trainer.rocf.examples import frame_of, generate
 from trainer.rocf.export import packed_graph, round_weights
-from trainer.rocf.interval import TOP, Margin, cross_fitted
+from trainer.rocf.interval import Margin, cross_fitted
 from trainer.rocf.learning import Generated, pretrain
 from trainer.rocf.network import Architecture, FigureNetwork
 
 _BATCH = 8
-_MOST_FALSE_DEDUCTIONS = 0.1
 _INNER_FOLDS = 4
 
 
@@ -41,13 +39,9 @@ class ScoreOptions(Frozen):
     network: Architecture = Architecture()
     figures: int = Field(default=100_000, ge=1)
     """Generated to train the network."""
-    checked_figures: int = Field(default=500, ge=1)
-    """Generated and never learnt from, to check each element's suggestions."""
     pretraining: Schedule
     pretrained: Path | None = None
     """A file that keeps the network's weights between runs: read if it exists, else written."""
-    withheld: tuple[int, ...] = ()
-    """Elements that get no suggestion, whatever the checks on generated figures say."""
 
 
 class RocfScoring(Method[ScoreOptions, Credit]):
@@ -76,7 +70,7 @@ class RocfScoring(Method[ScoreOptions, Credit]):
         except (OSError, RuntimeError, SafetensorError) as error:
             raise Refusal(f"{weights}: not the weights of this recipe's network") from error
         round_weights(self.network)
-        self.points, self.queries, self.suggestions = self._read(images)
+        self.points, self.queries = self._read(images)
 
     def fit(self, fold: Fold) -> Credit:
         train = np.sort(fold.train)
@@ -85,17 +79,13 @@ class RocfScoring(Method[ScoreOptions, Credit]):
         return Credit.fit(self.points[train], self.queries[train], self.target.values[train], folds)
 
     def predict(self, fitted: Credit, indices: Indices) -> Columns:
-        totals = fitted.total(self.points[indices], self.queries[indices])
-        return {"prediction": totals} | {
-            f"e{n}": self.suggestions[indices, n - 1] for n in REFERENCE
-        }
+        return {"prediction": fitted.total(self.points[indices], self.queries[indices])}
 
     def metrics(self, held_out: pd.DataFrame) -> dict[str, Any]:
         low, high = cross_fitted(held_out)
         return {
             "interval_coverage": float(held_out["target"].between(low, high).mean()),
             "interval_width": float((high - low).mean()),
-            "false_deductions": _false_deductions(held_out).tolist(),
         }
 
     def export(self, fitted: Credit, held_out: pd.DataFrame, card: ModelCard) -> Export:
@@ -106,7 +96,6 @@ class RocfScoring(Method[ScoreOptions, Credit]):
             kind="rocf",
             tasks=self.data.tasks,
             frame=self.frame,
-            useful_elements=self._useful_elements(held_out),
             card=card.model_copy(update={"figures": figures}),
         )
         size_px = self.options.network.size_px
@@ -115,30 +104,19 @@ class RocfScoring(Method[ScoreOptions, Credit]):
     def app_answer(self, model: Model, manifest: Manifest, case: Case) -> float:
         return model.run(figure_image(case.inks[0], manifest.frame).image[None])["total"].item()
 
-    def _useful_elements(self, held_out: pd.DataFrame) -> tuple[int, ...]:
-        """Those that beat always answering 2 on new generated figures, and spare faultless ones."""
-        checked = self._generated(self.options.checked_figures, self.setup.seed + 1)
-        *_, points = self._read(checked["image"] / np.float32(255))
-        errors, constant = (np.abs(guess - checked["points"]).mean(axis=0) for guess in (points, 2))
-        useful = (errors < constant) & (_false_deductions(held_out) <= _MOST_FALSE_DEDUCTIONS)
-        return tuple(n for n in REFERENCE if useful[n - 1] and n not in self.options.withheld)
-
     def _image(self, case: Case) -> Floats:
         try:
             return figure_image(case.inks[0], self.frame).image
         except Refusal as refusal:
             raise Refusal(f"{case.id}: {refusal}") from refusal
 
-    def _read(self, images: Floats) -> tuple[Floats, Floats, Floats]:
-        """By image and element: the expected points, the query, and the suggested points."""
+    def _read(self, images: Floats) -> tuple[Floats, Floats]:
+        """By image and element: the expected points and the query."""
         with torch.no_grad():
             batches = torch.tensor(images)[:, None].split(_BATCH)
             readings = [self.network(batch) for batch in tracked(batches, "Judging", len(batches))]
-        points, queries, elements = (
-            torch.cat([getattr(reading, part) for reading in readings])
-            for part in ("points", "queries", "elements")
-        )
-        return points.numpy(), queries.numpy(), suggested_points(elements.softmax(-1).numpy())
+        points = torch.cat([reading.points for reading in readings])
+        return points.numpy(), torch.cat([reading.queries for reading in readings]).numpy()
 
     def _generated(self, count: int, seed: int) -> np.ndarray:
         path = self.setup.work / f"figures-{seed}.npy"
@@ -154,9 +132,3 @@ class RocfScoring(Method[ScoreOptions, Credit]):
             fold = Fold(np.arange(0), setup.seed, setup.compute, advance=reach)
             pretrain(network, figures, options.pretraining, fold)
         return {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
-
-
-def _false_deductions(held_out: pd.DataFrame) -> Floats:
-    """By element, how often it lost a point on drawings that the psychologist gave full marks."""
-    faultless = held_out.loc[held_out["target"] == TOP, [f"e{number}" for number in REFERENCE]]
-    return (faultless < 2).mean().fillna(0).to_numpy()

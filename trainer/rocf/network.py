@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mcidesk.frozen import Frozen
-from mcidesk.scoring.rocf import POINTS
 from mcidesk.scoring.rocf_outlines import LANDMARK_ELEMENTS, REFERENCE
+from mcidesk.scoring.rocf_sheet import POINTS
 
 STRIDE = 16
 _HEADS = 8

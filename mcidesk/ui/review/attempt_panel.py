@@ -18,6 +18,7 @@ from mcidesk.tasks.rocf import ELEMENTS, REFERENCE
 from mcidesk.ui.review import facts
 from mcidesk.ui.review.figures import element_lines
 from mcidesk.ui.review.ink_view import InkView
+from mcidesk.ui.review.order_strip import order_strip
 from mcidesk.ui.review.score_panel import ScorePanel
 from mcidesk.ui.review.viewer import Viewer
 from mcidesk.ui.widgets import Banner, Card, Choice, EmptyState, column, combo, row, scrolled
@@ -152,7 +153,9 @@ class AttemptPanel(QWidget):
         """Only the one on show, as they are slow to lay out."""
         if tab == _MEASURES_TAB:
             measured = self._test if self._counts() else measure_attempt(attempt, Reading())
-            self.measures.setWidget(facts.measures_table(measured.measures, self._case.blind))
+            strip = order_strip(self._case, self._test) if self._counts() else []
+            table = facts.measures_table(measured.measures, self._case.blind, strip)
+            self.measures.setWidget(table)
         elif tab == _DETAILS_TAB:
             scores = self._door.visits.scores_given(self._case.visit.id, self._test.task)
             self.details.setWidget(facts.details_table(attempt, self._assessment(), scores))

@@ -19,8 +19,8 @@ from mcidesk.ui.widgets import STRETCH, Item, column, holder, label, row, rule
 _SOURCES = {"pen": later("Pen"), "mouse": later("Mouse"), "paper": later("Paper, traced")}
 
 
-def measures_table(measures: Sequence[Measure], blind: bool) -> QWidget:
-    items: list[Item] = []
+def measures_table(measures: Sequence[Measure], blind: bool, first: Sequence[Item] = ()) -> QWidget:
+    items = list(first)
     for group, title in (("shape", tr("Shape")), ("pen", tr("Pen (descriptive only)"))):
         items += _section(title, [(tr(m.label), m.shown) for m in measures if m.group == group])
     if not items:

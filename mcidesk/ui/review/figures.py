@@ -6,6 +6,7 @@ from mcidesk.findings.values import Case, TaskFindings
 from mcidesk.ink.strokes import Point
 from mcidesk.language import tr
 from mcidesk.reports import summary
+from mcidesk.reports.figure import deduction_text
 from mcidesk.reports.summary import points_text
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui.review.ink_view import InkView
@@ -55,8 +56,8 @@ class FiguresPanel(QWidget):
     def _card(self, case: Case, test: TaskFindings) -> Card:
         view = self.views[test.task] = InkView.of(case, test.task)
         score, result = test.score, summary.score_text(test)
-        if score.total is None and score.model_total is not None:
-            out_of = f"{score.model_total:.0f} / {score.maximum:g}"
+        if score.total is None and (estimate := case.assessment.rocf.get(test.task)):
+            out_of = f"{summary.rocf_total_text(estimate)} / {score.maximum:g}"
             result = tr("{value} (model)", value=out_of)
         facts = [
             tr("Retention {value}", value=text) for text in summary.derived_texts(test).values()
@@ -77,4 +78,5 @@ def _cell(test: TaskFindings, key: str) -> str:
     if proposed is None or proposed == given:
         return points_text(given)
     suggested = tr("suggested {points}", points=points_text(proposed))
+    suggested = ", ".join(filter(None, [suggested, deduction_text(test, key)]))
     return suggested if given is None else f"{points_text(given)}   ({suggested})"

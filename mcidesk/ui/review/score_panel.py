@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mcidesk.language import later, local_moment, tr
 from mcidesk.records.models import ClinicianScore
+from mcidesk.reports.figure import SUGGESTION_CAUTION
 from mcidesk.tasks.catalog import TASKS
 from mcidesk.ui import theme
 from mcidesk.ui.review.checklist import Checklist
@@ -115,10 +116,14 @@ class ScorePanel(QWidget):
         elif editable and any(each.verdict == "read" for each in test.faults):
             self._say(tr("Untick any fault that is not there, then confirm."))
         elif editable and not marking.saved and test.suggested:
-            caution = tr(TASKS[test.task].suggestion_caution)
-            said = tr("Pre-filled suggestions count only once you confirm them.")
-            brackets = tr("They are in brackets.") if TASKS[test.task].phase else ""
-            self._say(" ".join(filter(None, [said, brackets, caution])))
+            said = [tr("Pre-filled suggestions count only once you confirm them.")]
+            if TASKS[test.task].phase:
+                said.append(tr("They are in brackets."))
+                if len(test.suggested) == len(score.rubric):
+                    said.append(tr(SUGGESTION_CAUTION))
+                else:  # stored by the first release
+                    said.append(tr("They tend to be lenient."))
+            self._say(" ".join(said))
         else:
             self._say(
                 tr("Tap the points or type them; Enter confirms.")

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from mcidesk.findings.values import TaskFindings
 from mcidesk.language import tr
+from mcidesk.reports.figure import deduction_text
 from mcidesk.reports.summary import points_text
 from mcidesk.tasks.spec import RubricItem
 from mcidesk.ui import theme
-from mcidesk.ui.widgets import STRETCH, Choice, column, label, row
+from mcidesk.ui.widgets import STRETCH, Choice, column, label, pill, row
 
 _HALF_KEYS = (".", ",", "5", "½")
 _MOST_CHOICES_BESIDE_A_LABEL = 4
@@ -33,15 +34,19 @@ class ItemRow(QFrame):
         self.setAccessibleName(tr(item.label))
         self.setAccessibleDescription(tr(item.hint))
         self.suggestion = label(role="caption")
+        self.why = label(role="caption")
+        self.look = pill("?", "warning")
+        self.look.setToolTip(tr("Needs a look"))
+        self.look.setAccessibleName(tr("Needs a look"))
         self.choice = Choice({points: points_text(points) for points in item.choices})
         self.number = QLineEdit()
         editor = self._choices() if item.choices else self._free_number()
         name = label(tr(item.label), "strong" if with_hint else "body")
         # The figure's 18 elements are a line each, so that they fit a 1080p screen.
         words = (
-            column(name, self.suggestion, gap=0)
+            column(name, self.suggestion, self.why, self.look, gap=0)
             if with_hint
-            else row((name, 1), self.suggestion, gap=6)
+            else row((column(name, self.why, gap=0), 1), self.look, self.suggestion, gap=4)
         )
         self.suggestion.setWordWrap(with_hint)
         if with_hint:
@@ -59,9 +64,9 @@ class ItemRow(QFrame):
         text = self.number.text().replace(",", ".")
         return float(text) if text else None
 
-    def show_value(
-        self, points: float | None, suggested: float | None, unsure: bool, read_only: bool
-    ) -> None:
+    def show_value(self, points: float | None, test: TaskFindings, read_only: bool) -> None:
+        key = self.item.key
+        suggested = test.suggested.get(key)
         if points != self.value():
             self.choice.set_value(points)
             self.number.setText("" if points is None else f"{points:g}")
@@ -69,9 +74,12 @@ class ItemRow(QFrame):
         suggestion = (
             "" if suggested is None else tr("Suggested {points}", points=points_text(suggested))
         )
-        if unsure:
+        if key in test.undecided:
             suggestion = tr("No suggestion: the reader is unsure")
         self.suggestion.setText(f"({points_text(suggested)})" if brief else suggestion)
+        self.why.setText(deduction_text(test, key))
+        self.why.setVisible(key in test.deductions)
+        self.look.setVisible(key in test.doubtful)
         self.suggestion.setToolTip(suggestion)
         self.suggestion.setVisible(bool(suggestion))
         self.read_only = read_only
@@ -150,9 +158,7 @@ class Sheet(QWidget):
 
     def show_points(self, points: Mapping[str, float], test: TaskFindings, read_only: bool) -> None:
         for key, each in self.rows.items():
-            each.show_value(
-                points.get(key), test.suggested.get(key), key in test.undecided, read_only
-            )
+            each.show_value(points.get(key), test, read_only)
 
     def _sender_index(self) -> int:
         return list(self.rows.values()).index(self.sender())  # type: ignore[arg-type]

@@ -6,7 +6,7 @@ import pytest
 
 from mcidesk.errors import Refusal
 from tests.support.training import easy_dataset, save_ink, write_triplets
-from trainer.rocf.checking import check_rocf, elements_table, totals_table
+from trainer.rocf.checking import check_rocf, elements_table, marks_text, totals_table
 
 
 def test_the_tables_hold_the_errors_by_phase_and_the_gain_over_always_answering_2():
@@ -21,13 +21,10 @@ def test_the_tables_hold_the_errors_by_phase_and_the_gain_over_always_answering_
     rows = rows.assign(**{f"e{n}": 2.0 for n in range(1, 19)})
     rows = rows.assign(**{f"true{n}": [2, np.nan, 2, np.nan] for n in range(1, 19)})
     rows = rows.assign(true7=[0, np.nan, 2, np.nan], e7=[0, 0, 2, 0], e8=1)
-    elements = elements_table(rows, shown=(7,)).set_index("Element")
-    assert elements["Gain"].str.split().str[0][["7", "8", "shown"]].tolist() == [
-        "1.00",
-        "-1.00",
-        "1.00",
-    ]
-    assert elements["Shown"][["7", "8"]].tolist() == [True, False]
+    gains = elements_table(rows).set_index("Element")["Gain"].str.split().str[0]
+    assert gains[["7", "8", "all"]].tolist() == ["1.00", "-1.00", "0.00"]
+    said = marks_text(rows.assign(**{f"look{n}": n in (7, 8) for n in range(1, 19)}))
+    assert "2.0 a sheet, of which 50% are wrong, against 0%" in said and "-1.00" in said
 
 
 def test_the_command_scores_a_folder_with_the_shipped_bundle(tmp_path, capsys, monkeypatch):
@@ -43,7 +40,7 @@ def test_the_command_scores_a_folder_with_the_shipped_bundle(tmp_path, capsys, m
     phase, drawings, _, mae = totals.splitlines()[1].split()[:4]
     assert (phase, drawings) == ("all", "4")
     assert float(mae) < 4
-    assert "shown" in elements
+    assert "Marked for a look" in elements
 
 
 def test_other_kinds_of_data_are_refused(tmp_path, monkeypatch):

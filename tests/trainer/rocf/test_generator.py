@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcidesk.scoring.rocf import POINTS
 from mcidesk.scoring.rocf_outlines import LANDMARK_ELEMENTS, REFERENCE
+from mcidesk.scoring.rocf_sheet import POINTS
 from trainer.rocf.examples import NO_INK, generate
 from trainer.rocf.faults import MISPLACEABLE, Shape, distorted, misplaced
 from trainer.rocf.generator import NO_ELEMENT, Drawer, draw_figure
