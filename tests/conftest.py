@@ -72,7 +72,7 @@ def postgres():
 
     if postgres.programs() is None:
         pytest.skip("PostgreSQL is not installed")
-    with postgres.running(fsync="off") as server:  # or each restart flushes every test's database
+    with postgres.running(fsync="off") as server:
         yield server
 
 

@@ -136,12 +136,11 @@ def main(*sizes):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     keys.ARGON2_COST, _app = CHEAP_ARGON2, application()
     parts = [between_windows, pen, *(lambda t, n=n: at_size(t, n) for n in sizes or (1000, 10_000))]
-    with postgres.running() as server:
-        for part in parts:
-            with TemporaryDirectory() as folder:
-                os.environ["MCIDESK_HOME"] = folder
-                with Tablets(Path(folder), server) as tablets:
-                    part(tablets)
+    for part in parts:
+        with postgres.running() as server, TemporaryDirectory() as folder:
+            os.environ["MCIDESK_HOME"] = folder
+            with Tablets(Path(folder), server) as tablets:
+                part(tablets)
 
 
 if __name__ == "__main__":

@@ -129,7 +129,7 @@ def test_a_damaged_server_is_replaced_by_an_empty_one(tablets, office, ward, vis
     tablets.sql("UPDATE mcidesk_items SET sealed = substr(sealed, 2)")
     with pytest.raises(Refusal, match="copy is damaged"):
         ward.sync()
-    tablets.sql("DROP OWNED BY mcidesk")
+    tablets.sql(f"DROP OWNED BY {tablets.address.user}")
     with pytest.raises(Refusal, match="database is empty"):
         ward.sync()
     empty = tablets.server.new_database()

@@ -65,7 +65,6 @@ class Postgres:
                 "ssl = on\nssl_cert_file = '../server.crt'\nssl_key_file = '../server.key'\n"
             )
         self.start()
-        self.sql("postgres", f"CREATE USER mcidesk PASSWORD $${PASSWORD}$$")
 
     def start(self):
         self._run("pg_ctl", "-D", "data", "-l", "log", "start")
@@ -73,19 +72,25 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
 
-    def sql(self, database, query, values=None):
+    def sql(self, schema, query, values=None):
         where = {"host": "127.0.0.1", "port": self.port, "user": "boss", "password": PASSWORD}
-        with psycopg.connect(dbname=database, autocommit=True, **where) as connection:
+        where |= {"dbname": "postgres", "options": f"-c search_path={schema}"}
+        with psycopg.connect(autocommit=True, **where) as connection:
             cursor = connection.execute(query, values)
             return cursor.fetchall() if cursor.description else None
 
     def new_database(self):
+        """In truth a user with a schema, as a database is hundreds of files to make and remove."""
         name = f"clinic_{secrets.token_hex(4)}"
-        self.sql("postgres", f"CREATE DATABASE {name} OWNER mcidesk")
-        return Address(host="127.0.0.1", port=self.port, database=name, password=PASSWORD)
+        self.sql(
+            name, f"CREATE USER {name} PASSWORD $${PASSWORD}$$; CREATE SCHEMA AUTHORIZATION {name}"
+        )
+        return Address(
+            host="127.0.0.1", port=self.port, database="postgres", user=name, password=PASSWORD
+        )
 
     def dump(self, address):
-        return self._client("pg_dump", address, "--clean", "--if-exists")
+        return self._client("pg_dump", address, "--clean", "--if-exists", "-n", address.user)
 
     def load(self, address, dump):
         self._client("psql", address, "--single-transaction", "-v", "ON_ERROR_STOP=1", text=dump)
@@ -198,7 +203,7 @@ class Tablets(ExitStack):
         return tablet.unlock()
 
     def sql(self, query, values=None):
-        return self.server.sql(self.address.database, query, values)
+        return self.server.sql(self.address.user, query, values)
 
 
 def agree(*tablets):

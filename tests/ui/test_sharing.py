@@ -39,7 +39,7 @@ def test_a_clinic_is_set_up_and_joined_through_the_window(
     visit = add_visit(office.store, battery=("clock",))
     office.press("Settings", "Sharing", "Share these records…")
     form = {"Server": address.host, "Port": str(address.port), "Database": address.database}
-    office.fill(form | {"Password": "wrong", "This tablet's name": "Office"})
+    office.fill(form | {"User": address.user, "Password": "wrong", "This tablet's name": "Office"})
     office.press("Connect")
     assert "password authentication failed" in office.sees()
     office.fill({"Password": PASSWORD})
