@@ -1,3 +1,3 @@
 """MCI Desk: a drawing-based cognitive screening aid."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,5 +1,5 @@
 ; Inno Setup's script for the Windows installer. After `python packaging/run.py build`:
-;     iscc /DVersion=0.1.0 packaging\windows.iss
+;     iscc /DVersion=0.2.0 packaging\windows.iss
 ; Uninstalling leaves the patients' records, which lie in the user's own data folder.
 
 [Setup]
