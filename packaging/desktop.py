@@ -7,13 +7,12 @@ from pathlib import Path
 
 import PyInstaller.__main__
 from packaging.requirements import Requirement
-from small_opencv import small_opencv
 
 from mcidesk import __version__, paths
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build" / "desktop"
-LARGEST_MB = 400
+LARGEST_MB = 550
 _LICENCE_NAMES = ("licen", "copying", "notice", "thirdpartynotices")
 
 
@@ -52,8 +51,6 @@ def main() -> None:
     BUILD.mkdir(parents=True, exist_ok=True)
     (BUILD / "THIRD-PARTY-LICENCES.txt").write_text(licences(), encoding="utf-8")
     (BUILD / "VERSION.txt").write_text(f"{__version__}\n")
-    if sys.platform == "linux":
-        sys.path.insert(0, str(small_opencv(BUILD.parent)))
     spec, dist = ROOT / "packaging" / "mcidesk.spec", ROOT / "dist"
     PyInstaller.__main__.run(
         [str(spec), "--noconfirm", "--log-level=WARN", f"--workpath={BUILD}", f"--distpath={dist}"]

@@ -59,7 +59,7 @@ def test_the_second_choice_fetches_its_encoder_and_then_scores(user, network):
     user.wait(lambda: is_downloading(user))
     user.go("visit", add_visit(user.store, probability=None).id, "result")
     network.put(True)
-    user.wait(lambda: "About 10%" in user.sees())
+    user.wait(lambda: "about 10%" in user.sees())
 
 
 def test_going_back_during_the_download_scores_whatever_becomes_of_it(user, network):
@@ -70,7 +70,7 @@ def test_going_back_during_the_download_scores_whatever_becomes_of_it(user, netw
     network.put(False)
     user.wait(network.empty)
     user.go("visit", add_visit(user.store, probability=None).id, "result")
-    assert "About 70%" in user.sees() and user.desk.assessor.state == "ready"
+    assert "about 70%" in user.sees() and user.desk.assessor.state == "ready"
 
 
 def test_a_visit_drawn_offline_is_scored_once_the_encoder_comes_from_a_folder(
@@ -88,7 +88,7 @@ def test_a_visit_drawn_offline_is_scored_once_the_encoder_comes_from_a_folder(
     assert "Waiting for the models" in user.sees()
     user.press("Install from a folder…")
     user.choose_path(real_encoder.parent)
-    user.wait(lambda: "About 10%" in user.sees())
+    user.wait(lambda: "about 10%" in user.sees())
 
 
 @pytest.mark.parametrize("online", [True, False])
