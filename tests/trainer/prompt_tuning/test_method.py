@@ -88,7 +88,8 @@ def test_a_lora_bundle_carries_its_adapted_encoder(tmp_path):
     assert all(w.any() for name, w in network.named_parameters() if "lora_B" in name)
     with torch.no_grad():
         expected = method.reference(network, EVERYBODY[:2])
-    held_out = pd.DataFrame({"target": [0, 1], "prediction": expected})
+    folds = {"repeat": 0, "fold": [0, 0, 1, 1], "person": list("abcd"), "target": [0, 1, 0, 1]}
+    held_out = pd.DataFrame(folds | {"prediction": np.tile(expected, 2)})
     export = method.export(network, held_out, CARD)
     model = Model(Bundle(tmp_path, export.manifest, export.onnx))
     answers = [method.app_answer(model, export.manifest, case) for case in DATA.cases[:2]]
