@@ -27,6 +27,7 @@ from mcidesk.records.visits import Visits
 
 SealReleased = Callable[["Store", Visit], Sealed]
 """Says what the first release showed for a version that it signed, which stored no findings."""
+_FIRST_NAME = "Administrator"
 
 
 class Store:
@@ -112,7 +113,7 @@ class Store:
         slots = keys.read_key_file(self.folder / folder.KEY_FILE)
         return list(dict.fromkeys(slot.name for slot in slots if slot.name))
 
-    def create(self, passphrase: str, name: str = "Administrator") -> str:
+    def create(self, passphrase: str, name: str = _FIRST_NAME) -> str:
         """Make empty records, unlock them, and return the recovery key for printing."""
         if self.exists:
             raise Refusal(tr("{folder}: there are records here already", folder=self.folder))
@@ -132,7 +133,8 @@ class Store:
     ) -> None:
         """The name can be left out where there is one account. `progress` is of a migration."""
         if name is None:
-            name = names[0] if len(names := self.names()) == 1 else ""
+            names = self.names() or [_FIRST_NAME]
+            name = names[0] if len(names) == 1 else ""
         slots = keys.read_key_file(self.folder / folder.KEY_FILE)
         secret, wrapped = keys.open_slot(slots, tidy_name(name), passphrase)
         self.connect(secret, progress)
@@ -163,7 +165,10 @@ class Store:
         with self.database.shut_on_failure(), self.together():
             if schema.migrate(self.database, new=new) == 1:
                 self.patients.index_again()
-                self._seal_first_release(progress)
+                self.database.rows(
+                    "CREATE TABLE unsealed AS SELECT visit_id, version FROM versions WHERE signed"
+                )
+            self._seal_first_release(progress)
 
     def connect_by_recovery_key(self, recovery_key: str, progress: Progress) -> None:
         secret = keys.secret_from_recovery_key(recovery_key)
@@ -223,9 +228,12 @@ class Store:
         self.close()
 
     def _seal_first_release(self, progress: Progress) -> None:
-        signed = self.database.rows("SELECT visit_id, version FROM versions WHERE signed")
+        """Only the door knows how, so in a store that was opened without it they wait."""
+        if not (self._seal_released and self.database.rows("PRAGMA table_info(unsealed)")):
+            return
+        signed = self.database.rows("SELECT visit_id, version FROM unsealed NATURAL JOIN versions")
+        self.database.rows("DROP TABLE unsealed")
         for done, (visit_id, version) in enumerate(signed):
-            assert self._seal_released, "open the first release's records through the door"
             progress(done / len(signed))
             visit = self.visits.get(visit_id, version)
             self.visits.seal(visit, self._seal_released(self, visit))

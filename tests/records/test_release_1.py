@@ -75,6 +75,16 @@ def test_only_the_first_name_claims_the_shared_passphrase(released):
     assert not released.account.shares_passphrase
 
 
+def test_the_store_alone_opens_them_and_the_door_seals_them_later(released_home):
+    with Store.at(released_home) as store:
+        store.unlock(SHOWN["passphrase"])
+        signed = [v for v in map(store.visits.get, store.visits.ids()) if v.signature]
+        assert signed and store.account.name == "Administrator"
+    with Door.at() as door:
+        door.people.unlock(None, SHOWN["passphrase"])
+        assert all(door._store.visits.sealed(visit.id, visit.version) for visit in signed)
+
+
 def test_the_recovery_key_still_opens_them(released_home):
     with Door.at() as door:
         door.people.recover("Dr New", SHOWN["recovery_key"], "a new passphrase")
