@@ -35,7 +35,7 @@ analysis = Analysis(
         (str(notes / "THIRD-PARTY-LICENCES.txt"), "."),
         (str(notes / "VERSION.txt"), "."),
     ],
-    hiddenimports=[*collect_submodules("mcidesk"), "onnxruntime_ep_webgpu", *collect_submodules("psycopg_binary")],
+    hiddenimports=[*collect_submodules("mcidesk"), "onnxruntime_ep_webgpu"],
     excludes=[
         *("trainer", "torch", "torchvision", "timm", "transformers", "triton", "sympy"),
         *("scipy", "skimage", "sklearn", "pandas", "matplotlib", "tkinter", "IPython", "lxml"),
