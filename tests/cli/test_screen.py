@@ -53,6 +53,28 @@ def test_one_person_as_json_without_torch_qt_the_encoder_or_a_network(monkeypatc
     assert result["rocf"] is None
 
 
+@pytest.mark.parametrize(
+    ("person", "log_odds", "figure", "faults"),
+    [
+        ("typical", {"clock": -1.18, "cube": -0.89, "trail": -0.75}, 31, set()),
+        (
+            "impaired",
+            {"clock": 4.46, "cube": 1.66, "trail": 1.64},
+            19,
+            {"clock_repeated", "clock_few_numerals", "clock_half_empty", "clock_one_hand"}
+            | {"cube_edges_missing", "trail_wrong_connection", "trail_incomplete"},
+        ),
+    ],
+)
+def test_the_shipped_models_answers_are_pinned(mcidesk, person, log_odds, figure, faults):
+    files = [f"--{task}={sample_file(task, person)}" for task in (*TASKS, "rocf")]
+    result = json.loads(mcidesk("screen", *files, "--json")[0])
+    assert result["contributions"] == pytest.approx(log_odds, abs=0.05)
+    assert result["probability"] == pytest.approx(0.999 if faults else 0.018, abs=0.002)
+    assert result["rocf"]["total"] == pytest.approx(figure, abs=0.5)
+    assert {code for read in result["readings"].values() for code in read["faults"]} == faults
+
+
 def test_one_person_as_text_and_pdf(mcidesk, tmp_path):
     text, refusal = mcidesk("screen", *PERSON, "--pdf", "report.pdf")
     page = pypdfium2.PdfDocument(tmp_path / "report.pdf")[0].get_textpage().get_text_range()
