@@ -1,6 +1,6 @@
-"""Made-up forms for the benchmark alone. The page finder was tuned on tests/support/forms.py.
+"""Made-up forms, typeset as PDFs in real type, that differ in page, layout, frames and clutter.
 
-These are typeset as PDFs in real type, and differ in page, layout, frames and clutter.
+The page finder was tuned on DEVELOPMENT and on tests/support/forms.py, and never on HELD_OUT.
 """
 
 import io
@@ -134,4 +134,57 @@ def _open(inks, rng):
     return form.page()
 
 
-FORMS = {"table": _table, "panels": _panels, "open": _open}
+def _quarters(inks, rng):
+    """Sideways Letter in a double border, quartered, with a crest and a grid for the scores."""
+    form = _Form((279.4, 215.9), "Helvetica-Bold", inks, rng)
+    form.box(9, 9, 261, 198)
+    form.box(10.5, 10.5, 258, 195)
+    form.canvas.circle(20 * mm, -19 * mm, 5 * mm)
+    form.write("H", 18.2, 20.8, 14)
+    form.write("Day Hospital: visuospatial record", 30, 21, 13)
+    for ends in (((10.5, 27), (268.5, 27)), ((10.5, 116), (268.5, 116)), ((150, 27), (150, 205.5))):
+        form.line(*ends)
+    for text, x, y in (
+        ("A. Copy this figure beside it", 14, 33),
+        ("B. Clock face", 154, 33),
+        ("C. Number, letter, number", 14, 122),
+        ("D. Office use", 154, 122),
+    ):
+        form.write(text, x, y, 10)
+    form.model(22, 55, 36)
+    form.draw("cube", 78, 44, 62)
+    form.draw("clock", 174, 38, 72)
+    form.draw("trail", 48, 129, 64)
+    for row in range(6):
+        form.line((160, 130 + 13 * row), (258, 130 + 13 * row))
+    for x in (160, 210, 234, 258):
+        form.line((x, 130), (x, 195))
+    for row, item in enumerate(("Cube", "Contour", "Numbers", "Hands", "Trail")):
+        form.write(item, 163, 138 + 13 * row)
+    return form.page()
+
+
+def _staggered(inks, rng):
+    """Italic paragraphs on alternate sides, corner brackets for frames, and a bar code."""
+    form = _Form((210, 297), "Times-Italic", inks, rng)
+    form.write("Home visit: pencil and paper items", 16, 19, 16)
+    form.line((16, 21), (98, 21))
+    for x in np.arange(150, 192, 1.4):
+        form.canvas.rect(x * mm, -21 * mm, rng.uniform(0.25, 0.9) * mm, 9 * mm, stroke=0, fill=1)
+    for place, task in enumerate(("trail", "cube", "clock")):
+        top, (words, left) = 29 + 83 * place, ((18, 110), (122, 18))[place % 2]
+        for row in range(5):
+            form.write((PROSE + " " + PROSE)[row * 24 :][:42], words, top + 6 + 4.5 * row, 10)
+        form.write("Correct  O     Incorrect  O     Refused  O", words, top + 75, 10)
+        for x, dx in ((left, 8), (left + 82, -8)):
+            for y, dy in ((top, 8), (top + 78, -8)):
+                form.line((x + dx, y), (x, y), (x, y + dy))
+        if task == "cube":
+            form.model(words + 12, top + 33, 30)
+        form.draw(task, left + 9, top + 6, 64)
+    form.write("Signed ______________________     Page 1 of 1", 18, 285)
+    return form.page()
+
+
+DEVELOPMENT = _table, _panels, _open
+HELD_OUT = _quarters, _staggered

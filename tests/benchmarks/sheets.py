@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.sheets PEOPLE_FOLDER [HOW_MANY]
 
-Each person is scanned once and photographed once. Times are CPU time on one thread.
+Times are CPU time on one thread.
 """
 
 import resource
@@ -23,7 +23,7 @@ from mcidesk.workflow.door import Door
 from mcidesk.workflow.file_screening import people_in
 from mcidesk.workflow.page_screening import drawings_on
 from mcidesk.workflow.proposals import from_form
-from tests.benchmarks.other_forms import FORMS
+from tests.benchmarks.other_forms import DEVELOPMENT, HELD_OUT
 from tests.benchmarks.steadiness import chance, drawings_of, scorer_with
 from tests.support import paper, printing
 
@@ -98,42 +98,55 @@ def is_that_drawing(ink, clean):
     return bool(ink.strokes) and paper.mismatch(ink, clean, tolerance_px=10) < 0.15
 
 
-def other_forms(scorer, people, folder):
-    rng, forms = np.random.default_rng(1), list(FORMS.values())
-    split, unasked, wrongly, near, seconds = [], [], [], [], []
+def development_pages(people):
+    """Everyone scanned, and then everyone photographed."""
     for turn, way in enumerate(WAYS):
-        for number, clean in enumerate(people):
-            form = forms[(number + turn) % len(forms)]
-            picture = way(form({t: d.ink for t, d in clean.items()}, rng), rng, rng.integers(4))
-            (folder / "form.pdf").write_bytes(printing.as_pdf([picture]))
-            began = time.process_time()
-            try:
-                found = drawings_on(scorer.readers, [folder / "form.pdf"])
-            except Refusal:
-                found = {}
-            seconds.append(time.process_time() - began)
-            proposed = list(found.values())
-            if not found:
-                cutting = Cutting.of(picture)
-                proposed = [each for _, each in from_form(scorer.readers, cutting, cutting.page())]
-            named = [each for each in proposed if each.task]
-            right = [each.task for each in named] == list(SCREEN) and all(
-                is_that_drawing(
-                    each.drawing.ink, scorer.readers.isolated(each.task, clean[each.task].ink)
-                )
-                or is_that_drawing(each.drawing.ink, clean[each.task].ink)
-                for each in named
+        for number in range(len(people)):
+            yield number, way, DEVELOPMENT[(number + turn) % len(DEVELOPMENT)]
+
+
+def held_out_pages(people):
+    """Everyone once."""
+    for number in range(len(people)):
+        yield number, WAYS[number // 2 % 2], HELD_OUT[number % 2]
+
+
+def other_forms(scorer, people, folder, pages):
+    print(f"| **{pages.__name__}** | |")
+    rng = np.random.default_rng(1)
+    split, unasked, wrongly, near, seconds = [], [], [], [], []
+    for number, way, form in pages(people):
+        clean = people[number]
+        picture = way(form({t: d.ink for t, d in clean.items()}, rng), rng, rng.integers(4))
+        (folder / "form.pdf").write_bytes(printing.as_pdf([picture]))
+        began = time.process_time()
+        try:
+            found = drawings_on(scorer.readers, [folder / "form.pdf"])
+        except Refusal:
+            found = {}
+        seconds.append(time.process_time() - began)
+        proposed = list(found.values())
+        if not found:
+            cutting = Cutting.of(picture)
+            proposed = [each for _, each in from_form(scorer.readers, cutting, cutting.page())]
+        named = [each for each in proposed if each.task]
+        right = [each.task for each in named] == list(SCREEN) and all(
+            is_that_drawing(
+                each.drawing.ink, scorer.readers.isolated(each.task, clean[each.task].ink)
             )
-            split.append(right)
-            unasked.append(right and bool(found))
-            wrongly.append(bool(found) and not right)
-            drawings = {task: each.drawing for task, each in found.items()}
-            near.append(
-                bool(found) and abs(chance(scorer, drawings) - chance(scorer, clean)) <= 0.05
-            )
-            if not (unasked[-1] and near[-1]):
-                said = [(each.task, each.doubt) for each in proposed]
-                print(number, way.__name__, form.__name__, right, near[-1], said, file=sys.stderr)
+            or is_that_drawing(each.drawing.ink, clean[each.task].ink)
+            for each in named
+        )
+        split.append(right)
+        unasked.append(right and bool(found))
+        wrongly.append(bool(found) and not right)
+        drawings = {task: each.drawing for task, each in found.items()}
+        near.append(
+            bool(found) and abs(chance(scorer, drawings) - chance(scorer, clean)) <= 0.05
+        )
+        if not (unasked[-1] and near[-1]):
+            said = [(each.task, each.doubt) for each in proposed]
+            print(number, way.__name__, form.__name__, right, near[-1], said, file=sys.stderr)
     share("Other forms split rightly", split)
     share("Other forms split rightly, with no question", unasked)
     share("Other forms split wrongly, with no question", wrongly)
@@ -151,4 +164,5 @@ if __name__ == "__main__":
     print("| Measure | Result |\n|---|---|")
     with TemporaryDirectory() as scratch:
         own_sheets(scorer, people, Path(scratch))
-        other_forms(scorer, people, Path(scratch))
+        for pages in (development_pages, held_out_pages):
+            other_forms(scorer, people, Path(scratch), pages)
