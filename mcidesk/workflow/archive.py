@@ -62,6 +62,7 @@ class Label:
     where: str = ""
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
     moca_total: int | None = None
+    doubt: str = ""
 
 
 class Archive:
@@ -81,6 +82,7 @@ class Archive:
             for ending in {path.stem.casefold(), *("/".join(parts[n:]) for n in range(len(parts)))}:
                 self._by_ending[ending].append(path)
         self._whole_names = {name.casefold() for name in files.values()}
+        self._counts = {_count_of(name) for name in files.values()}
         self._listed: dict[Path, Label | str] = {}
         """What a spreadsheet says of a file, or what is wrong with its row."""
         self.scored: list[Label] = []
@@ -97,11 +99,13 @@ class Archive:
         days -= {patient.birth_date}
         if len(days) != 1:
             raise Refusal(tr("its name needs one date, such as 2019-03-24"))
-        return Label(patient, self._checked(patient, days.pop()), _task_in(name))
+        doubt = tr("it could belong to more than one patient") if self._is_counted(path) else ""
+        return Label(patient, self._checked(patient, days.pop()), _task_in(name), doubt=doubt)
 
     def label_if_any(self, path: Path) -> Label | None:
         with suppress(Refusal):
-            return self.label_of(path)
+            label = self.label_of(path)
+            return None if label.doubt else label
         return None
 
     def ask_about_date(self, path: Path) -> None:
@@ -140,6 +144,16 @@ class Archive:
                 self._listed |= dict.fromkeys(files, label)
                 self.scored += [label] if label.scores or label.moca_total is not None else []
         return strays
+
+    def _is_counted(self, path: Path) -> bool:
+        """Whether all that names its patient is a number in a run, as a scanner's counter is."""
+        if not (count := _count_of(self._files[path])):
+            return False
+        with suppress(_Nobody):
+            self._named_in(self._undated(path)[0].rpartition("/")[0])
+            return False
+        folder, number = count
+        return any((folder, number + step) in self._counts for step in (-1, 1))
 
     def _files_called(self, written: str) -> list[Path]:
         parts = written.casefold().replace("\\", "/").split("/")
@@ -228,6 +242,12 @@ def _only(patients: list[Patient]) -> Patient:
     if not patients:
         raise _Nobody(tr("nothing on it or in its name matches a patient in the records"))
     return patients[0]
+
+
+def _count_of(name: str) -> tuple[PurePosixPath, int] | None:
+    """The folder and number of a file that is named by a number and nothing else."""
+    path = PurePosixPath(name)
+    return (path.parent, int(path.stem)) if path.stem.isdecimal() else None
 
 
 def _task_in(name: str) -> str:

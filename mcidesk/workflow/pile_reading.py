@@ -129,6 +129,8 @@ class _Sorter:
         found = [from_own(own)] if own else list(_drawings(source, label.task, battery))
         if not found:
             raise Refusal(tr("no drawing was found on the page"))
+        for proposal in found if label.doubt else ():
+            proposal.question(label.doubt)
         self._by_label[page.path] += found
         return lot, found
 

@@ -224,6 +224,32 @@ def test_a_file_goes_by_its_name_only_where_that_is_certain(archive, name, who):
         assert who in pile.strays[0].why
 
 
+@pytest.mark.parametrize(
+    ("names", "filed"),
+    [
+        (("20190324/2001.png", "20190324/2002.png"), False),
+        (("20190324/002002.png", "20190324/002003.png"), False),
+        (("20190324/2002.png", "20190324/2004.png", "20190325/2003.png"), True),
+        (("Bob Birch 20190324/2002.png", "Bob Birch 20190324/2003.png"), True),
+        (("2002/20190324/2002.png", "2002/20190324/2003.png"), True),
+    ],
+)
+def test_a_bare_number_in_a_run_may_be_a_scanners_count_and_is_asked_about(archive, names, filed):
+    [lot] = archive(*names).lots
+    assert lot.patient.name == "Bob Birch"
+    assert all(("more than one patient" in each.doubt) != filed for each in lot.proposals)
+    assert filed or lot.is_empty
+
+
+def test_a_scanners_count_does_not_overrule_the_code_on_our_sheet(door, store, tmp_path):
+    ann, _ = visit_of(store, "Ann Ash", "1001"), visit_of(store, "Bob Birch", "2002")
+    (folder := tmp_path / "2019-03-24").mkdir()
+    for count, task in ((2002, "clock"), (2003, "cube")):
+        (folder / f"{count}.jpg").write_bytes(printing.as_jpeg(sheet(task, ann)))
+    [lot] = door.imports.read_pile([folder]).lots
+    assert (lot.visit.id, [each.task for each in lot.chosen]) == (ann.id, ["clock", "cube"])
+
+
 def test_a_date_that_reads_two_ways_is_asked_about(archive):
     with pytest.raises(AmbiguousDates):
         archive("2002 03-04-2019.png")
