@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcidesk.ink.strokes import Floats, Ink, Stroke, split_like
+from mcidesk.paper.cutting import Cutting
 from mcidesk.paper.lighting import darkness_of, grey_of, paper_of, quantiles, square
 from mcidesk.paper.patches import Patches
 from mcidesk.paper.pictures import Pixels
@@ -29,6 +30,8 @@ _RULE_MM, _LONG_RULE_MM = 50.0, 110.0
 _WOBBLE_MM, _LONG_WOBBLE_MM = 0.09, 0.5
 """A hand wavers more than the first. Over such a length, only bent paper keeps to the second."""
 _ASKEW_DEG = 5
+_DASH_GAP_MM, _DASHED_MM, _DASHED_WOBBLE_MM = 3.5, 30.0, 0.15
+_FEWEST_DASHES = 8
 _LETTER_MM = 12.0
 _DENSE = 0.55
 """Millimetres of line to a square millimetre. Print has about 1, and a drawing under 0.3."""
@@ -72,6 +75,23 @@ class Marks:
         picked = [lines[index] for index in np.flatnonzero(chosen)]
         return cv2.polylines(image, picked, False, shade, max(1, round(mm * px_per_mm)))
 
+    def cut_out(self, chosen: Mask, cutting: Cutting, page: Pixels) -> Pixels:
+        """The cutting's part of the page, with paper in place of all but the chosen lines."""
+
+        def under(lines: Mask, mm: float) -> Mask:
+            bare, px_per_mm = np.zeros(page.shape[:2], np.uint8), max(page.shape[:2]) / LONG_SIDE_MM
+            return cutting.cut_from(self.paint(bare, lines, px_per_mm, 1, mm)) > 0
+
+        cut = cutting.cut_from(page)
+        paper, own = paper_of(cut), under(chosen, 0.7)
+        others = under(~chosen, 1.8) & ~own
+        darkness = darkness_of(grey_of(cut), grey_of(paper))
+        lightest, usual = np.quantile(cv2.dilate(darkness, square(5))[under(chosen, 0)], (0.1, 0.5))
+        if lightest > 1.5 * _CLEAR:
+            # Beside firm ink, what was too faint to be a mark is a crease, and not light pencil.
+            others |= (darkness < 0.4 * usual) & ~under(chosen, 1.5)
+        return cv2.copyTo(cv2.resize(paper, cut.shape[1::-1]), others.view(np.uint8), cut.copy())
+
     def joined(self, chosen: Mask, gap_mm: float = 0) -> Numbers:
         """Chosen lines that come within the gap of one another share a number. The rest have 0."""
         px_per_mm = 2 if gap_mm else 3
@@ -109,8 +129,9 @@ class Marks:
         across = np.linalg.eigh(np.cov(points.T))[1][:, 0]
         return float(1.2 * np.abs((points - points.mean(axis=0)) @ across).mean())
 
+    @cached_property
     def rules(self) -> Mask:
-        """Long printed lines, across or down the page, and the short sides of their boxes."""
+        """Long printed lines across or down the page, their boxes' short sides, and dashed ones."""
         spans = self.ends[:, 1] - self.ends[:, 0]
         ruled, taken = np.zeros((2, len(spans)), bool)
         sideways = np.exp(4j * np.angle(spans))
@@ -127,8 +148,27 @@ class Marks:
                     short.append((run, ends))
         on_rules = self.at(ruled) @ (1, 1j)
         for run, ends in short if ruled.any() else ():
-            ruled |= run & (abs(on_rules[:, None] - ends).min(axis=0) < 1.5).all()
-        return ruled
+            meets = abs(on_rules[:, None] - ends).min(axis=0) < 1.5
+            # A drawing that grazes a box may cut off the end of one side.
+            placed = (on_rules - ends[0]) * abs(ends[1] - ends[0]) / (ends[1] - ends[0])
+            in_line = placed.real[abs(placed.imag) < 0.4 + 0.01 * abs(placed.real)]
+            ruled |= run & (meets.all() or (meets.any() and len(set(in_line // 1)) > _RULE_MM / 2))
+        return ruled | self._dashed()
+
+    def _dashed(self) -> Mask:
+        """Dashes or dots that touch nothing, in a row straighter than a hand's."""
+        every = np.ones(len(self.lines), bool)
+        sides, length = self.extents(self.joined(every))
+        bare = (length < 1.2 * sides.max(axis=1) + 0.3) & (sides.min(axis=1) < 0.5 + 0.1 * length)
+        rows = self.joined(bare, _DASH_GAP_MM)
+        size = self.extents(rows)[0].max(axis=1)
+        many = bare & (size > _DASHED_MM) & (np.bincount(rows)[rows] >= _FEWEST_DASHES)
+        dashed = ~every
+        for number in np.unique(rows[many]):
+            row = rows == number
+            most = _LONG_WOBBLE_MM if size[row][0] > _LONG_RULE_MM else _DASHED_WOBBLE_MM
+            dashed |= row & (self.wobble_mm(row) < most)
+        return dashed
 
     def _run_through(self, seed: int) -> tuple[Mask, NDArray[np.complexfloating]]:
         """The lines that carry one on, straight and unbroken, and the ends of the whole."""

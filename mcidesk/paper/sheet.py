@@ -35,16 +35,26 @@ def find_sheet(pixels: Pixels) -> Floats | None:
         (cv2.compare(paper, float(darkest + share * (lightest - darkest)), side), smallest)
         for share, side, smallest in _SEARCHES
     ]
-    for mask, smallest in (*masks, (_enclosed(edges), _SEARCHES[-1][2])):
-        corners = _quadrilateral(mask, smallest)
-        if corners is not None and _runs_along(corners, edges):
-            return (corners + 0.5) * np.divide(pixels.shape[:2], paper.shape)[::-1]
-    return None
+    # Where a shadow's edge crosses the sheet's, the fainter of the two has a gap.
+    masks += [(_enclosed(edges, gap_px), _SEARCHES[-1][2]) for gap_px in (3, 9)]
+    shapes = (_quadrilateral(mask, smallest) for mask, smallest in masks)
+    sheets = [corners for corners in shapes if corners is not None and _runs_along(corners, edges)]
+    if not sheets:
+        return None
+    corners = next((each for each in sheets if _is_part(sheets[0], each)), sheets[0])
+    return (corners + 0.5) * np.divide(pixels.shape[:2], paper.shape)[::-1]
 
 
-def _enclosed(edges: Pixels) -> Pixels:
-    patches = Patches(~cv2.dilate(edges, square(3)))
-    return cv2.dilate(patches.mask(~patches.at_rim.any(axis=1)), square(5))
+def _is_part(lit: Floats, whole: Floats) -> bool:
+    """A hard shadow cuts off a part that has two of the sheet's corners. A mat shares none."""
+    lit_area, area = (cv2.contourArea(each.astype(np.float32)) for each in (lit, whole))
+    apart = np.linalg.norm(lit[:, None] - whole, axis=2).min(axis=1)
+    return bool(lit_area < 0.9 * area and (apart < 0.03 * area**0.5).sum() >= 2)
+
+
+def _enclosed(edges: Pixels, gap_px: int) -> Pixels:
+    patches = Patches(~cv2.dilate(edges, square(gap_px)))
+    return cv2.dilate(patches.mask(~patches.at_rim.any(axis=1)), square(gap_px + 2))
 
 
 def _runs_along(corners: Floats, edges: Pixels) -> bool:

@@ -14,7 +14,6 @@ from mcidesk.ink.strokes import Floats, Ink
 from mcidesk.language import tr
 from mcidesk.paper.cutting import Cutting
 from mcidesk.paper.layout import LONG_SIDE_MM, Marks, Mask, marks_on, unstreaked
-from mcidesk.paper.lighting import paper_of
 from mcidesk.paper.pictures import Pixels
 from mcidesk.scoring.finder import kind_of
 from mcidesk.scoring.finder_view import KINDS
@@ -108,6 +107,9 @@ class _Group:
     def plus(self, lines: Mask) -> "_Group":
         return replace(self, lines=self.lines | lines)
 
+    def beyond_box_mm(self, points: Floats) -> Floats:
+        return np.maximum(self.at.min(axis=0) - points, points - self.at.max(axis=0)).max(axis=1)
+
     def outside_mm(self, points: Floats) -> Floats:
         """How far each point lies beyond this group's outline, roughly; negative within it."""
         corners = cv2.convexHull(self.at.astype(np.float32))[:, 0] @ (1, 1j)
@@ -123,7 +125,7 @@ def find_drawings(readers: Readers, cutting: Cutting, page: Pixels) -> list[Foun
     marks = marks_on(clean)
     if not marks.lines:
         return []
-    rules = marks.rules()
+    rules = marks.rules
     small = marks.small(~rules)
     words, sideways = marks.words(small)
     blots = _numbered(readers, marks, marks.joined(~rules & ~small))
@@ -139,11 +141,11 @@ def find_drawings(readers: Readers, cutting: Cutting, page: Pixels) -> list[Foun
             free &= ~filled.lines
     touching = marks.joined(free, _TOUCHING_MM)
     groups += _numbered(readers, marks, touching * np.isin(touching, touching[free & ~small]))
-    groups = [g for g in _merged(groups, marks.at(rules)) if _could_be_a_drawing(g)]
+    groups = [g for g in _merged(groups) if _could_be_a_drawing(g)]
     loose = small & ~np.any([np.zeros_like(small), *(g.lines for g in groups)], axis=0)
     groups = [_with_small_parts(group, loose, words) for group in groups]
-    named = _named(groups)
     models = [blot for blot in printed if blot.is_whole and blot.named[1] == "cube"]
+    named = _named(groups, _copies(groups, models))
     turns = _turns([(group, kind) for group, kind, doubt in named if not doubt], sideways)
     cutting = replace(cutting, turns=turns)
     apart = words & ~np.any([np.zeros_like(words), *(group.lines for group in groups)], axis=0)
@@ -174,32 +176,49 @@ def _is_print(blot: _Group) -> bool:
     return bool(is_square > 0.995 * lengths.sum()) or is_ruled(marks.ink(blot.lines))
 
 
-def _merged(groups: list[_Group], on_rules: Floats) -> list[_Group]:
+def _merged(groups: list[_Group]) -> list[_Group]:
     """A drawing whose lines do not all meet, put together again."""
-    while pair := next((p for p in combinations(groups, 2) if _belong(*p, on_rules)), None):
+    while pair := next((p for p in combinations(groups, 2) if _belong(*p)), None):
         groups = [group for group in groups if group not in pair] + [pair[0].plus(pair[1].lines)]
     return groups
 
 
-def _belong(one: _Group, other: _Group, on_rules: Floats) -> bool:
+def _belong(one: _Group, other: _Group) -> bool:
     lesser, greater = sorted((one, other), key=lambda group: group.size_mm)
     outside_mm = greater.outside_mm(lesser.at[::4])
     if outside_mm.min() > _PIECES_APART * greater.size_mm:
         return False
     if (outside_mm < 0).mean() > (0.5 if lesser.is_whole else 0.2):
         return True
-    ours, theirs = lesser.at[::4] @ (1, 1j), greater.at[::4] @ (1, 1j)
-    gaps = abs(ours[:, None] - theirs)
-    near, far = np.unravel_index(gaps.argmin(), gaps.shape)
-    rules = on_rules @ (1, 1j)
-    fenced = (abs(rules - ours[near]) + abs(rules - theirs[far]) < gaps.min() + 0.3).any()
-    if fenced or gaps.min() > _PIECES_APART * greater.size_mm or lesser.is_whole:
+    gap_mm = _gap_mm(lesser, greater)
+    if gap_mm > _PIECES_APART * greater.size_mm or lesser.is_whole:
         return False
     completes = greater.plus(lesser.lines).size_mm < (1 + 2 * _NEAR) * greater.size_mm
-    is_part = gaps.min() < _NEAR * greater.size_mm and (
-        completes or not _could_be_a_drawing(lesser)
-    )
+    is_part = gap_mm < _NEAR * greater.size_mm and (completes or not _could_be_a_drawing(lesser))
     return is_part or not greater.is_whole
+
+
+def _gap_mm(one: _Group, other: _Group) -> float:
+    """Infinite if a rule runs between them."""
+    ours, theirs = one.at[::4] @ (1, 1j), other.at[::4] @ (1, 1j)
+    gaps = abs(ours[:, None] - theirs)
+    near, far = np.unravel_index(gaps.argmin(), gaps.shape)
+    rules = one.marks.at(one.marks.rules) @ (1, 1j)
+    fenced = (abs(rules - ours[near]) + abs(rules - theirs[far]) < gaps.min() + 0.3).any()
+    return np.inf if fenced else float(gaps.min())
+
+
+def _copies(groups: list[_Group], models: list[_Group]) -> list[_Group]:
+    """What lies next to a printed cube and is built of straight sides, as no note or cross is."""
+    copies = []
+    for model in models if groups else ():
+        gaps_mm = [_gap_mm(model, group) for group in groups]
+        nearest = groups[np.argmin(gaps_mm)]
+        lengths = nearest.marks.lengths[nearest.lines]
+        sides_mm = lengths[lengths > 0.1 * nearest.size_mm].sum()
+        if min(gaps_mm) < np.inf and sides_mm > max(3 * nearest.size_mm, 0.7 * lengths.sum()):
+            copies.append(nearest)
+    return copies
 
 
 def _could_be_a_drawing(group: _Group) -> bool:
@@ -213,10 +232,13 @@ def _with_small_parts(group: _Group, loose: Mask, words: Mask) -> _Group:
     within = group.with_inside(loose).with_inside(loose & ~words, _NEAR * group.size_mm)
     if within.beliefs["clock"] + within.beliefs[None] > _LIKELY:
         return within
-    return group.with_inside(loose & ~words, 2 * _TOUCHING_MM)
+    parts = loose & ~words
+    if group.beliefs["cube"] > _SURE:  # it has no parts that stand off, as a trail's targets do
+        parts &= group.beyond_box_mm(coordinates(group.marks.ends[:, 0])) < _TOUCHING_MM
+    return group.with_inside(parts, 2 * _TOUCHING_MM)
 
 
-def _named(groups: list[_Group]) -> list[tuple[_Group, Kind | None, Doubt]]:
+def _named(groups: list[_Group], copies: list[_Group]) -> list[tuple[_Group, Kind | None, Doubt]]:
     sure = [group.named[1] for group in groups if group.named[2] > _SURE]
     unsure = [group for group in groups if group.named[2] <= _SURE]
     lacking = [kind for kind in _SCREEN if kind not in sure]
@@ -227,7 +249,9 @@ def _named(groups: list[_Group]) -> list[tuple[_Group, Kind | None, Doubt]]:
             doubt: Doubt = "twice" if sure.count(kind) > 1 else "mixed" if group.is_mixed else ""
             named.append((group, kind, doubt))
         elif len(lacking) == len(unsure) == 1:  # the third of the usual three
-            likely = group.beliefs[lacking[0]] > _LIKELY
+            likely = group.beliefs[lacking[0]] > _LIKELY or (
+                lacking == ["cube"] and group in copies
+            )
             named.append((group, lacking[0], "" if likely else "unclear"))
         else:
             named.append(
@@ -257,11 +281,10 @@ def _turns(named: list[tuple[_Group, Kind | None]], sideways: bool) -> int:
 
 
 def _found(cutting: Cutting, page: Pixels, group: _Group, kind: Kind | None, doubt: Doubt) -> Found:
-    px_per_mm, margin_mm = max(page.shape[:2]) / LONG_SIDE_MM, _MARGIN * group.size_mm
+    px_per_mm, marks = max(page.shape[:2]) / LONG_SIDE_MM, group.marks
+    # Past a rule may lie shading, a sliver of which would be traced as a line.
+    to_rule_mm = group.beyond_box_mm(marks.at(marks.rules)).min(initial=np.inf)
+    margin_mm = min(_MARGIN * group.size_mm, max(to_rule_mm, _TOUCHING_MM / 2))
     corners_mm = group.at.min(axis=0) - margin_mm, group.at.max(axis=0) + margin_mm
     cutting = cutting.cropped(*np.multiply(corners_mm, px_per_mm))
-    others = group.marks.paint(np.zeros(page.shape[:2], np.uint8), ~group.lines, px_per_mm, 1, 1.8)
-    others = cutting.cut_from(group.marks.paint(others, group.lines, px_per_mm, 0, 0.7))
-    cut = cutting.cut_from(page)
-    paper = cv2.resize(paper_of(cut), cut.shape[1::-1])
-    return Found(cutting, cv2.copyTo(paper, others, cut.copy()), kind, doubt)
+    return Found(cutting, marks.cut_out(group.lines, cutting, page), kind, doubt)

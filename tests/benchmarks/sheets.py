@@ -141,9 +141,7 @@ def other_forms(scorer, people, folder, pages):
         unasked.append(right and bool(found))
         wrongly.append(bool(found) and not right)
         drawings = {task: each.drawing for task, each in found.items()}
-        near.append(
-            bool(found) and abs(chance(scorer, drawings) - chance(scorer, clean)) <= 0.05
-        )
+        near.append(bool(found) and abs(chance(scorer, drawings) - chance(scorer, clean)) <= 0.05)
         if not (unasked[-1] and near[-1]):
             said = [(each.task, each.doubt) for each in proposed]
             print(number, way.__name__, form.__name__, right, near[-1], said, file=sys.stderr)

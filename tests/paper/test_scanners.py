@@ -191,3 +191,12 @@ def test_the_lit_half_of_a_sheet_is_not_taken_for_the_sheet(seed):
     photo = printing.photographed(np.full((700, 500), 255, np.uint8), rng, seed)
     corners = find_sheet(photo) / photo.shape[::-1]
     assert np.abs(corners - [(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)]).max() < 0.08
+
+
+@pytest.mark.parametrize("shade", [0.3, 0.4, 0.5, 0.55, 0.7])
+def test_a_sheet_is_found_whole_under_a_shadow_with_a_sharp_edge(shade):
+    corners = np.array([(100, 120), (700, 100), (720, 900), (90, 880)])
+    photo = cv2.fillConvexPoly(np.full((1000, 800), 110, np.uint8), corners, 220)
+    down, across = np.indices(photo.shape)
+    photo = np.uint8(photo * np.where(down + 0.4 * across > 750, shade, 1))
+    assert np.abs(find_sheet(photo) - corners).max() < 12
