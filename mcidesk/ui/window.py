@@ -1,6 +1,7 @@
 """The one window. It shows the gate, the workspace or a test, and only ever one of them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from mcidesk.errors import Refusal
-from mcidesk.language import current, tr
+from mcidesk.language import current, local_date, tr
 from mcidesk.ui import background, dialogs
 from mcidesk.ui.access.gate import Gate
 from mcidesk.ui.desk import Desk, Place
@@ -281,6 +282,9 @@ def _load_workspace(door: Door) -> None:
     """On a worker, since the first import of these would hold the window still."""
     for name in ("ui.workspace", "workflow.sittings", *["ui.sharer"] * door.is_shared):
         import_module(f"mcidesk.{name}")
+    local_date(door.now())  # the first date is slow, and so is the first record
+    with suppress(Refusal):  # the list will say what is wrong
+        door.patients.search("", limit=1)
 
 
 def _dismiss_dialogs() -> None:

@@ -102,7 +102,7 @@ def _last_wait_ms(window, visit, seed):
 
     def shown():
         labels = window.findChildren(QLabel)
-        return any(label.isVisible() and "90% interval" in label.text() for label in labels)
+        return any(label.isVisible() and "Chance of" in label.text() for label in labels)
 
     wait(shown)
     window.repaint()
