@@ -60,7 +60,7 @@ class Scorer:
     def read(self, task_id: str, drawing: Drawing) -> ReadPage:
         """Refuses a page that is plainly another test."""
         ink, kind = drawing.ink, TASKS[task_id].kind
-        key = kind, drawing.stimulus, ink.source, len(ink.strokes), ink.points_mm.tobytes()
+        key = kind, drawing.stimulus, ink.source, ink.calibrated, _samples(ink)
         if (page := self._pages.get(key)) is None:
             page = self.readers.read(kind, drawing)
             with self._remembering:
@@ -140,6 +140,12 @@ class Scorer:
                     bundle = Bundle.open(self._bundles()[slot][0])
                     self._models[slot] = load_model(bundle, self._device)
         return self._models[slot]
+
+
+def _samples(ink: Ink) -> tuple[bytes, ...]:
+    """A reading depends on where each stroke ends and on its times, as well as on its points."""
+    channels = (values for stroke in ink.strokes for values in vars(stroke).values())
+    return tuple(b"" if values is None else values.tobytes() for values in channels)
 
 
 def _reads(manifest: Manifest, task: Task) -> bool:

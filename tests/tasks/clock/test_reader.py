@@ -78,6 +78,13 @@ def test_numerals_outside_the_face_are_not_taken_for_clutter(scorer, height):
     assert [fault.code for fault in reading.faults] == ["clock_outside"]
 
 
+def test_a_remembered_reading_is_not_given_for_the_same_points_at_a_known_size(scorer):
+    small = replace(drawn(), strokes=tuple(Stroke(s.xy_mm / 5) for s in drawn().strokes))
+    assert not read(scorer, small).faults
+    [fault] = read(scorer, replace(small, calibrated=True)).faults
+    assert fault.code == "clock_face_small"
+
+
 def test_twelve_ticks_are_no_numerals(scorer):
     reading = read(scorer, drawn(values=(), ticks=12))
     assert [part.kind for part in reading.parts].count("tick") == 12
