@@ -21,6 +21,7 @@ from mcidesk.scoring.finder_view import (
 )
 from mcidesk.scoring.model import Model
 from mcidesk.tasks.beads import Beads, Indices, Mask, Places, box, coordinates, outline, places
+from mcidesk.tasks.reading import softmax
 from mcidesk.tasks.spec import Kind
 
 Beliefs = dict[Kind | None, float]
@@ -64,12 +65,12 @@ class Look:
         def by_stroke(values: np.ndarray) -> np.ndarray:
             return (np.add.reduceat(values, firsts, axis=-1) / weights).T
 
-        roles = by_stroke(_softmax(roles))
+        roles = by_stroke(softmax(roles, axis=0))
         of_blot = np.column_stack([np.bincount(blots, role * weights)[blots] for role in roles.T])
         say = (weights / (weights + _OWN_SAY_BEADS))[:, None]
         roles = say * roles + (1 - say) * of_blot / of_blot.sum(axis=1, keepdims=True)
         middles_mm = by_stroke(beads.at) + places(by_stroke(to_middle)) * size_mm / FILLED
-        return cls(ink, beads, weights, blots, roles, by_stroke(_softmax(kinds)), middles_mm)
+        return cls(ink, beads, weights, blots, roles, by_stroke(softmax(kinds, axis=0)), middles_mm)
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,8 +132,3 @@ def _touching(seen: Places) -> Indices:
     fine = np.zeros((FINE_PX, FINE_PX), np.uint8)
     fine.flat[cells] = 1
     return cv2.connectedComponents(fine)[1].ravel()[cells]
-
-
-def _softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=0))
-    return odds / odds.sum(axis=0)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from mcidesk.frozen import Frozen
-from mcidesk.ink.strokes import Ink, Point
+from mcidesk.ink.strokes import Floats, Ink, Point
 from mcidesk.tasks.spec import Mark, Measure
 
 if TYPE_CHECKING:
@@ -73,3 +73,8 @@ class Reading(Frozen):
         ignored = set(self.ignored)
         kept = (stroke for index, stroke in enumerate(ink.strokes) if index not in ignored)
         return replace(ink, strokes=tuple(kept))
+
+
+def softmax(logits: Floats, axis: int) -> Floats:
+    odds = np.exp(logits - logits.max(axis=axis, keepdims=True))
+    return odds / odds.sum(axis=axis, keepdims=True)

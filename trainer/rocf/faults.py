@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from mcidesk.ink.strokes import Floats
+from mcidesk.ink.strokes import Floats, turning
 from mcidesk.scoring.rocf_outlines import LANDMARKS, REFERENCE
 from trainer.synthetic.hand import direction
 
@@ -45,11 +45,6 @@ class Shape:
 Fault = Callable[[Shape, Generator], Shape]
 
 
-def rotation(degrees: float) -> Floats:
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return np.array([[cos, sin], [-sin, cos]])
-
-
 def polygon(corners: int, start_deg: float) -> Floats:
     return direction(start_deg + np.linspace(0, 360, corners + 1))
 
@@ -82,7 +77,7 @@ def _run_on(shape: Shape, rng: Generator) -> Shape:
 
 def _repeat_line(shape: Shape, rng: Generator) -> Shape:
     line = shape.lines[min(1, len(shape.lines) - 1)]
-    across = (line[-1] - line[0]) @ rotation(90) / np.linalg.norm(line[-1] - line[0])
+    across = (line[-1] - line[0]) @ turning(90) / np.linalg.norm(line[-1] - line[0])
     step = across * _either(rng, 3, 7)
     return replace(
         shape, lines=shape.lines + [line + step * k for k in range(1, rng.integers(2, 4))]
@@ -109,7 +104,7 @@ def _slant_lines(shape: Shape, rng: Generator) -> Shape:
         first, last = np.array(ends[rng.integers(2)], float)
         span = np.linspace(0.15, 0.8, len(shape.lines))
         return replace(shape, lines=[first + share * (last - first) for share in span])
-    turn = rotation(_either(rng, 35, 90))
+    turn = turning(_either(rng, 35, 90))
     return replace(shape, lines=[(x - x.mean(axis=0)) @ turn + x.mean(axis=0) for x in shape.lines])
 
 
@@ -123,7 +118,7 @@ def _misproportion(shape: Shape, rng: Generator) -> Shape:
 
 def _tilt(shape: Shape, rng: Generator) -> Shape:
     long = shape.number in (1, 4, 5, 17)
-    return shape.moved(rotation(_either(rng, 16, 32) if long else _either(rng, 28, 60)), shape.root)
+    return shape.moved(turning(_either(rng, 16, 32) if long else _either(rng, 28, 60)), shape.root)
 
 
 def _mirror(shape: Shape, rng: Generator) -> Shape:
@@ -169,7 +164,7 @@ def _break_in_two(shape: Shape, rng: Generator) -> Shape:
     """Drawn a half at a time, and the halves miss each other."""
     lines = []
     for start, end in shape.lines:
-        miss = (end - start) @ rotation(90) / np.linalg.norm(end - start) * _either(rng, 2.5, 7)
+        miss = (end - start) @ turning(90) / np.linalg.norm(end - start) * _either(rng, 2.5, 7)
         middle = (start + end) / 2
         lines += [np.array([start, middle + miss]), np.array([middle - miss, end])]
     return replace(shape, lines=lines)
@@ -261,7 +256,7 @@ def _hang_elsewhere(shape: Shape, rng: Generator) -> Shape:
     others = _CORNERS[np.linalg.norm(_CORNERS - shape.root, axis=1) > 20]
     corner = others[rng.integers(len(others))]
     root = shape.landmarks[shape.landmarks[:, 1].argmax()] if shape.number == 1 else shape.root
-    turned = [shape.moved(rotation(90 * k), root, corner - root) for k in range(4)]
+    turned = [shape.moved(turning(90 * k), root, corner - root) for k in range(4)]
     reach = [np.linalg.norm(s.landmarks.mean(axis=0) - CENTRE) + rng.normal(0, 6) for s in turned]
     return turned[int(np.argmax(reach))]
 

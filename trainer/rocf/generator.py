@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 from numpy.random import Generator
 
-from mcidesk.ink.strokes import Floats, Ink, Stroke
+from mcidesk.ink.strokes import Floats, Ink, Stroke, turning
 from mcidesk.scoring.rocf_outlines import LANDMARKS, REFERENCE
-from trainer.rocf.faults import CENTRE, MISPLACEABLE, Shape, distorted, misplaced, polygon, rotation
+from trainer.rocf.faults import CENTRE, MISPLACEABLE, Shape, distorted, misplaced, polygon
 from trainer.synthetic.hand import Hand, Pen, direction
 from trainer.synthetic.numerals import write_number
 
@@ -155,7 +155,7 @@ def _remembered(rng: Generator, drawer: Drawer) -> np.ndarray:
 def _varied(shape: Shape, rng: Generator, drawn: np.ndarray) -> Shape:
     """The differences that cost no point."""
     if shape.number == 12:
-        turn = rotation(rng.normal(0, 9)) * rng.lognormal(0.05, 0.2)
+        turn = turning(rng.normal(0, 9)) * rng.lognormal(0.05, 0.2)
         lines = [(line - line.mean(axis=0)) @ turn + line.mean(axis=0) for line in shape.lines]
         rail = [np.array([CENTRE, LANDMARKS[2][-1]])] if not drawn[2] and rng.random() < 0.7 else []
         shape = replace(shape, lines=lines + rail)
@@ -173,7 +173,7 @@ def _varied(shape: Shape, rng: Generator, drawn: np.ndarray) -> Shape:
         dots = [(dot - dot[0]) * size + rng.normal(dot[0], 0.5) for dot in shape.lines[1:]]
         shape = replace(shape, lines=[shape.lines[0], *dots])
     size, tilt_deg, shift_mm = _LEEWAY.get(shape.number, (0, 0.7, 0.4))
-    matrix = np.diag(np.exp(rng.uniform(-size, size, 2))) @ rotation(rng.normal(0, tilt_deg))
+    matrix = np.diag(np.exp(rng.uniform(-size, size, 2))) @ turning(rng.normal(0, tilt_deg))
     if shape.number in (11, 14):
         matrix *= rng.uniform(0.75, 1.25)
     if shape.number == 14:
@@ -198,7 +198,7 @@ def _closed(shape: Shape, rng: Generator) -> Shape:
 
 def _intrusion(rng: Generator) -> list[Floats]:
     """Something that is not in the figure: a line, a shape, hatching or a crossing-out."""
-    place, turn = rng.uniform((5, 12), (112, 88)), rotation(rng.uniform(0, 360))
+    place, turn = rng.uniform((5, 12), (112, 88)), turning(rng.uniform(0, 360))
     match rng.choice(6, p=(0.3, 0.28, 0.17, 0.08, 0.12, 0.05)):
         case 0:
             junction = np.array([rng.choice(knots[1:4]) for knots in _KNOTS])
@@ -298,5 +298,5 @@ def _bent(shape: Shape, skew: Floats) -> bool:
 
 
 def _on_page(rng: Generator, points: Floats) -> Floats:
-    tilt = rotation(rng.normal(0, 3 if rng.random() < 0.9 else 14))
+    tilt = turning(rng.normal(0, 3 if rng.random() < 0.9 else 14))
     return (points - CENTRE) * rng.lognormal(0, 0.12, 2) @ tilt + np.divide(PAGE_MM, 2)

@@ -7,7 +7,7 @@ from mcidesk.ink.canonical import canonical
 from mcidesk.ink.strokes import Floats, Ink
 from mcidesk.tasks.beads import Beads, Indices, Mask, Places, box, coordinates, places, turn, unit
 from mcidesk.tasks.clock.parts import OWNERS, SCRIPTS, Hand, Numeral, Sighting
-from mcidesk.tasks.reading import Network
+from mcidesk.tasks.reading import Network, softmax
 
 PLACES = ("numeral", "tip", "root")
 """A heat map for each: the middle of a numeral, and the two ends of a hand."""
@@ -49,7 +49,7 @@ def look(network: Network, ink: Ink, turned_deg: float, page: Ink) -> tuple[Sigh
     said = _details(outputs["details"], at)
     outlines = on_page(at[:, None] + _CORNERS * (said["size"][:, None] / SIZE_UNITS + 0.02))
     numerals = map(Numeral, on_page(at), outlines, beliefs, _values(said))
-    script = SCRIPTS[(beliefs @ _softmax(said["script"])).argmax()]
+    script = SCRIPTS[(beliefs @ softmax(said["script"], axis=1)).argmax()]
 
     tips, beliefs = _peaks(heat["tip"])
     roots = tips + _details(outputs["details"], tips)["to_root"] / TO_ROOT_UNITS
@@ -75,7 +75,7 @@ def values_at(network: Network, ink: Ink, at_mm: Floats) -> Floats:
 
 
 def _values(said: dict[str, Floats]) -> Floats:
-    both = _softmax(said["tens"])[:, :, None] * _softmax(said["units"])[:, None]
+    both = softmax(said["tens"], axis=1)[:, :, None] * softmax(said["units"], axis=1)[:, None]
     return both.reshape(-1, DETAILS["tens"] * DETAILS["units"])
 
 
@@ -118,8 +118,3 @@ def _sampled(maps: Floats, at: Floats) -> Floats:
     upper = maps[:, y, x] * (1 - right) + maps[:, y, x + 1] * right
     lower = maps[:, y + 1, x] * (1 - right) + maps[:, y + 1, x + 1] * right
     return (upper * (1 - down) + lower * down).T
-
-
-def _softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
